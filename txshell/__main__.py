@@ -1,0 +1,5 @@
+import sys
+
+from txshell.cli.main import main
+
+sys.exit(main())

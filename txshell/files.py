@@ -1,0 +1,71 @@
+"""Users' files: where ours live, and reading and writing with a clear error for each failure."""
+
+import os
+import sys
+from pathlib import Path
+
+from txshell.errors import UserError
+from txshell.i18n import msg
+
+MEGABYTE = 1024 * 1024
+
+
+def data_folder() -> Path:
+    """Where history and progress are kept. It may not exist yet."""
+    if chosen := os.environ.get("TXSHELL_HOME"):
+        return Path(chosen)
+    from platformdirs import user_data_path
+
+    return user_data_path("txshell-tutor", appauthor=False)
+
+
+def read_text(path: Path | str, max_bytes: int) -> str:
+    """A UTF-8 file, or standard input for `-`, without a BOM and with plain line ends."""
+    try:
+        if str(path) == "-":
+            data = sys.stdin.buffer.read(max_bytes + 1)
+        else:
+            with Path(path).open("rb") as file:
+                data = file.read(max_bytes + 1)
+    except (OSError, ValueError) as error:
+        raise UserError(msg("Cannot read it: {reason}.", reason=reason_for(error)), path) from None
+    if len(data) > max_bytes:
+        limit = f"{max_bytes / MEGABYTE:g}"
+        raise UserError(msg("It is larger than txshell's limit of {limit} MB.", limit=limit), path)
+    try:
+        text = data.decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        raise _not_utf8(path, data.count(b"\n", 0, error.start) + 1) from None
+    if "\0" in text:
+        raise _not_utf8(path, text.count("\n", 0, text.index("\0")) + 1)
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def _not_utf8(path: Path | str, line: int) -> UserError:
+    problem = msg("This is not UTF-8 text (UTF-16 or GBK, perhaps). Save it again as UTF-8.")
+    return UserError(problem, path, line)
+
+
+def refuse_existing(path: Path) -> None:
+    if os.path.lexists(path):
+        raise UserError(msg("It exists already. Choose another name, or add --force."), path)
+
+
+def write_file(path: Path, content: str | bytes, *, overwrite: bool = False) -> None:
+    """Write all of it or nothing, so that a full disk never costs the file that was there."""
+    if not overwrite:
+        refuse_existing(path)
+    data = content.encode(errors="backslashreplace") if isinstance(content, str) else content
+    draft = path.parent / f".txshell-{os.getpid()}.part"
+    try:
+        try:
+            draft.write_bytes(data)
+            draft.replace(path)
+        finally:
+            draft.unlink(missing_ok=True)
+    except (OSError, ValueError) as error:
+        raise UserError(msg("Cannot write it: {reason}.", reason=reason_for(error)), path) from None
+
+
+def reason_for(error: Exception) -> str:
+    return getattr(error, "strerror", None) or str(error)

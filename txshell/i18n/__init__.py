@@ -1,0 +1,98 @@
+"""Text for people: written in English where it is used, put into a language when it is shown.
+
+`msg` makes a value and `render` turns it into a string, so nothing holds a current language
+except the front end. The Chinese catalogue is zh/*.json, keyed by the English text.
+"""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from functools import cache
+from typing import TypeAlias
+
+LANGUAGES = ("en", "zh")
+
+
+@dataclass(frozen=True, slots=True)
+class Message:
+    """One of our own sentences. Its values may be texts themselves."""
+
+    english: str
+    values: Mapping[str, object]
+    english_singular: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Translated:
+    """An author's text, which brings its own translations."""
+
+    by_language: Mapping[str, str]
+
+
+@dataclass(frozen=True, slots=True)
+class Joined:
+    parts: tuple["Text", ...]
+    separator: "Text"
+
+
+# A plain str is shown as it is in every language: data, a command or a reply.
+Text: TypeAlias = str | Message | Translated | Joined
+
+
+def msg(english: str, /, **values: object) -> Message:
+    """A whole sentence with {named} placeholders. Pass a literal, so that the test finds it."""
+    return Message(english, values)
+
+
+def plural(count: int, one: str, many: str, /, **values: object) -> Message:
+    """A sentence about {count} things. The catalogue is keyed by `many`."""
+    return Message(many, {"count": count, **values}, one if count == 1 else None)
+
+
+def joined(parts: Iterable[Text], separator: Text) -> Joined:
+    return Joined(tuple(parts), separator)
+
+
+def listed(items: Iterable[Text]) -> Joined:
+    return joined(items, msg(", "))
+
+
+def sentences(*parts: Text) -> Joined:
+    """Chinese puts no space between sentences."""
+    return joined((part for part in parts if part), Translated({"en": " ", "zh": ""}))
+
+
+def render(text: Text, language: str) -> str:
+    match text:
+        case str():
+            return text
+        case Translated(by_language):
+            return by_language.get(language) or next(iter(by_language.values()))
+        case Joined(parts, separator):
+            return render(separator, language).join(render(part, language) for part in parts)
+        case Message(english, values, singular):
+            template = catalogue(language).get(english) or singular or english
+            return template.format_map(
+                {
+                    name: render(value, language) if isinstance(value, Text) else value
+                    for name, value in values.items()
+                }
+            )
+
+
+@cache
+def catalogue(language: str) -> dict[str, str]:
+    if language == "en":
+        return {}
+    import json
+    from pathlib import Path
+
+    entries: dict[str, str] = {}
+    for path in sorted(Path(__file__).with_name(language).glob("*.json")):
+        entries.update(json.loads(path.read_bytes()))
+    return entries
+
+
+def language_named(name: str) -> str | None:
+    """Our language for a name such as `zh`, `zh-CN` or `en_GB.UTF-8`, if we have one."""
+    code = name.lower().replace("-", "_").replace(".", "_").partition("_")[0]
+    return code if code in LANGUAGES else None
