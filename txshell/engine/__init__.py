@@ -1,0 +1,1 @@
+"""What Redis does, with no I/O: time is passed in and randomness is seeded."""

@@ -1,0 +1,34 @@
+"""What a handler is given besides its arguments."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from txshell.engine.client import Client
+from txshell.engine.events import Event
+from txshell.engine.keyspace import Database
+from txshell.protocol.replies import Argv
+
+if TYPE_CHECKING:
+    from txshell.engine.core import Engine
+
+
+@dataclass(slots=True)
+class Call:
+    engine: "Engine"
+    client: Client
+    db: Database
+    argv: Argv
+    nested: bool  # inside EXEC or a script, where nothing blocks
+    logged: tuple[Argv, ...] | None = None
+
+    @property
+    def now(self) -> int:
+        """Milliseconds since 1970."""
+        return self.engine.now
+
+    def log_as(self, *commands: Argv) -> None:
+        """Give the effects, where they are not "the command itself, if it wrote"."""
+        self.logged = commands
+
+    def report(self, event: Event) -> None:
+        self.engine.journal.events.append(event)

@@ -1,0 +1,30 @@
+"""All that Redis remembers about one connection."""
+
+from dataclasses import dataclass, field
+
+from txshell.engine.events import Queued, QueueSpoiled, WatchBroken
+
+
+@dataclass(eq=False, slots=True)
+class Client:
+    name: str  # as the prompt shows it
+    id: int = 0
+    database: int = 0
+    protocol: int = 2
+    closing: bool = False  # it has sent QUIT
+
+    # None outside MULTI.
+    queue: list[Queued] | None = None
+    # Redis keeps one flag for each of the next two. We keep the reasons, to explain them.
+    spoiled: QueueSpoiled | None = None
+    broken: dict[tuple[int, bytes], WatchBroken] = field(default_factory=dict)
+    # (database, key), with the step of its WATCH.
+    watches: dict[tuple[int, bytes], int] = field(default_factory=dict)
+
+    @property
+    def in_transaction(self) -> bool:
+        return self.queue is not None
+
+    @property
+    def dirty(self) -> bool:
+        return bool(self.broken)

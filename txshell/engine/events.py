@@ -1,0 +1,181 @@
+"""What a command did, beyond its reply.
+
+Events are facts. Explanations, lesson checks and the inspector read them instead of sending
+commands, so looking can never disturb a WATCH.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import Enum, auto
+from typing import TypeVar
+
+from txshell.protocol.replies import Argv, Error, Reply
+
+
+@dataclass(frozen=True, slots=True)
+class Queued:
+    argv: Argv
+    step: int
+
+
+@dataclass(frozen=True, slots=True)
+class Cause:
+    """The write that touched a key. `within` names the EXEC or EVAL that it ran inside."""
+
+    step: int
+    client: str
+    argv: Argv
+    within: bytes | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Ran:
+    """A command that ran inside an EXEC or a script. `events` has what it caused in turn."""
+
+    argv: Argv
+    reply: Reply
+    written: tuple[bytes, ...]
+    events: tuple["Event", ...] = ()
+
+
+class Event:
+    __slots__ = ()
+
+
+@dataclass(frozen=True, slots=True)
+class KeyExpired(Event):
+    database: int
+    key: bytes
+
+
+@dataclass(frozen=True, slots=True)
+class WatchBroken(Event):
+    """`cause` is None when the key expired."""
+
+    watcher: str
+    database: int
+    key: bytes
+    cause: Cause | None
+
+
+@dataclass(frozen=True, slots=True)
+class QueueSpoiled(Event):
+    step: int
+    argv: Argv
+    error: Error
+
+
+@dataclass(frozen=True, slots=True)
+class TransactionEnded(Event):
+    """The common part of the four ways in which a queue ends."""
+
+    queue: tuple[Queued, ...]
+    watched: tuple[bytes, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class TransactionRan(TransactionEnded):
+    """EXEC answered with an array."""
+
+    results: tuple[Ran, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class TransactionAborted(TransactionEnded):
+    """EXEC answered nil."""
+
+    breaks: tuple[WatchBroken, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class TransactionRefused(TransactionEnded):
+    """EXEC answered with an error, usually EXECABORT."""
+
+    spoiler: QueueSpoiled
+
+
+@dataclass(frozen=True, slots=True)
+class TransactionDiscarded(TransactionEnded):
+    """By DISCARD, RESET or the end of the connection."""
+
+
+@dataclass(frozen=True, slots=True)
+class ScriptRan(Event):
+    """`calls` holds the first of the script's commands, and `call_count` counts them all.
+
+    `stopped` tells an error raised half way from an error that the script chose to return.
+    """
+
+    source: bytes
+    calls: tuple[Ran, ...]
+    call_count: int
+    stopped: bool
+
+
+class Misuse(Enum):
+    NESTED_MULTI = auto()
+    WATCH_INSIDE_MULTI = auto()
+    EXEC_WITHOUT_MULTI = auto()
+    DISCARD_WITHOUT_MULTI = auto()
+
+
+@dataclass(frozen=True, slots=True)
+class Misused(Event):
+    kind: Misuse
+
+
+@dataclass(frozen=True, slots=True)
+class UnknownCommand(Event):
+    name: bytes
+
+
+class Refusal(Enum):
+    NOT_SIMULATED = auto()
+    WOULD_BLOCK = auto()
+    LIMIT = auto()
+    INTERRUPTED = auto()
+
+
+@dataclass(frozen=True, slots=True)
+class Refused(Event):
+    """The reply is txshell's own error, where Redis would have done something else."""
+
+    kind: Refusal
+
+
+@dataclass(frozen=True, slots=True)
+class Effect:
+    """A write as Redis would log it and send it to a replica.
+
+    `expiry` marks the DEL of a key that ran out before the command, and is no part of it.
+    """
+
+    database: int
+    argv: Argv
+    expiry: bool = False
+
+
+E = TypeVar("E", bound=Event)
+
+
+@dataclass(slots=True)
+class Step:
+    """One command and all that came of it. Not frozen only because that costs a microsecond.
+
+    `database` and `in_transaction` are the client's state when it sent the command. `written`
+    and `events` include what the commands inside an EXEC or a script did.
+    """
+
+    number: int
+    client: str
+    argv: Argv
+    time: int
+    database: int
+    in_transaction: bool
+    reply: Reply
+    written: Sequence[bytes] = ()
+    events: Sequence[Event] = ()
+    effects: Sequence[Effect] = ()
+
+    def event(self, kind: type[E]) -> E | None:
+        return next((event for event in self.events if isinstance(event, kind)), None)

@@ -1,0 +1,50 @@
+"""How a handler answers with an error: it raises one of these, from however deep it is."""
+
+from txshell.engine.events import Refusal
+from txshell.protocol.replies import OWN_ERROR_CODE, Error
+
+_LINE_BREAKS_TO_SPACES = str.maketrans("\r\n", "  ")
+
+
+class CommandError(Exception):
+    def __init__(self, text: str) -> None:
+        super().__init__(text)
+        self.reply = Error(text.translate(_LINE_BREAKS_TO_SPACES))
+
+
+class OwnError(CommandError):
+    """txshell cannot or will not do what Redis would, and says so in its own name."""
+
+    def __init__(self, kind: Refusal, text: str) -> None:
+        super().__init__(f"{OWN_ERROR_CODE} {text}")
+        self.kind = kind
+
+
+def syntax_error() -> CommandError:
+    return CommandError("ERR syntax error")
+
+
+def wrong_type() -> CommandError:
+    return CommandError("WRONGTYPE Operation against a key holding the wrong kind of value")
+
+
+def wrong_arity(name: str) -> CommandError:
+    return CommandError(f"ERR wrong number of arguments for '{name}' command")
+
+
+def not_simulated(what: str) -> OwnError:
+    return OwnError(
+        Refusal.NOT_SIMULATED,
+        f"{what} is real in Redis, but txshell does not simulate it; --connect can run it",
+    )
+
+
+def would_block() -> OwnError:
+    return OwnError(
+        Refusal.WOULD_BLOCK,
+        "Redis would block here, which txshell does not simulate; --connect can run it",
+    )
+
+
+def past_limit(what: str) -> OwnError:
+    return OwnError(Refusal.LIMIT, f"{what}: this is txshell's limit, not Redis's")

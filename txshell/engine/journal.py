@@ -1,0 +1,29 @@
+"""The record of the step in progress, which the keyspace and the handlers write to."""
+
+from dataclasses import dataclass, field
+
+from txshell.engine.events import Cause, Effect, Event
+from txshell.protocol.replies import Argv
+
+
+@dataclass(slots=True)
+class Journal:
+    step: int = 0
+    client: str = ""
+    sent: Argv = ()  # what the client sent
+    running: Argv = ()  # what runs now: the same, or a command inside its EXEC or script
+    written: list[bytes] = field(default_factory=list)
+    events: list[Event] = field(default_factory=list)
+    effects: list[Effect] = field(default_factory=list)
+
+    def cause(self) -> Cause:
+        within = None if self.running is self.sent else self.sent[0].upper()
+        return Cause(self.step, self.client, self.running, within)
+
+    def take(self) -> tuple[tuple[bytes, ...], tuple[Event, ...], tuple[Effect, ...]]:
+        """Hand over what has gathered, and start afresh."""
+        gathered = tuple(self.written), tuple(self.events), tuple(self.effects)
+        self.written.clear()
+        self.events.clear()
+        self.effects.clear()
+        return gathered

@@ -1,0 +1,48 @@
+"""From an argv to its command, with Redis's errors for a wrong name or argument count."""
+
+from txshell.engine.failures import CommandError, not_simulated, wrong_arity
+from txshell.engine.redis_names import REDIS_NAMES
+from txshell.engine.registry import COMMANDS, CONTAINERS, Command, command_named
+from txshell.protocol.replies import Argv, to_text
+
+_QUOTED_BYTES = 128  # how much of an unknown command Redis repeats
+
+
+class NoSuchCommand(CommandError):
+    pass
+
+
+def look_up(argv: Argv) -> Command:
+    """These two checks are all that a command passes before it is queued."""
+    name = argv[0].upper()
+    command = COMMANDS.get(name)
+    if command is None or name in CONTAINERS or command.name_length > 1:
+        command = command_named(argv)
+        if command is None:
+            raise _missing(argv)
+    if len(argv) != command.arity and not 0 < -command.arity <= len(argv):
+        raise wrong_arity(command.wire_name)
+    return command
+
+
+def _missing(argv: Argv) -> CommandError:
+    name = argv[0].upper()
+    if name in CONTAINERS:
+        if len(argv) == 1:
+            return wrong_arity(to_text(name).lower())
+        if (full_name := name + b" " + argv[1].upper()) in REDIS_NAMES:
+            return not_simulated(to_text(full_name))
+        return NoSuchCommand(f"ERR unknown subcommand '{_cut(argv[1])}'. Try {to_text(name)} HELP.")
+    if name in REDIS_NAMES and b" " not in name:
+        return not_simulated(to_text(name))
+    shown = b""
+    for argument in argv[1:]:
+        if len(shown) >= _QUOTED_BYTES:
+            break
+        shown += b"'%s' " % argument[: _QUOTED_BYTES - len(shown)].partition(b"\0")[0]
+    arguments = f", with args beginning with: {to_text(shown)}" if shown else ""
+    return NoSuchCommand(f"ERR unknown command '{_cut(argv[0])}'{arguments}")
+
+
+def _cut(word: bytes) -> str:
+    return to_text(word[:_QUOTED_BYTES].partition(b"\0")[0])

@@ -1,0 +1,179 @@
+"""MULTI, EXEC and WATCH.
+
+A transaction is three things on one client: a queue, a *spoiled* flag and a *dirty* flag.
+
+    MULTI    opens the queue. Until EXEC, commands are put aside, and others are served as ever.
+    spoiled  is set when a command cannot even be queued: its name or argument count is wrong.
+    dirty    is set when anything writes a key that this client watches (`Database.touch`).
+    EXEC     looks at the two flags, and then runs none of the queue or all of it.
+
+So there are four endings: EXECABORT if spoiled, nil if dirty, and otherwise an array, with or
+without errors in it. Nothing is locked, and nothing is ever rolled back. What keeps others out
+of a transaction is only that EXEC is one command, and Redis runs one command at a time.
+"""
+
+from typing import TYPE_CHECKING
+
+from txshell.engine.call import Call
+from txshell.engine.client import Client
+from txshell.engine.events import (
+    Misuse,
+    Misused,
+    Queued,
+    QueueSpoiled,
+    TransactionAborted,
+    TransactionDiscarded,
+    TransactionRan,
+    TransactionRefused,
+)
+from txshell.engine.keyspace import Keyspace
+from txshell.engine.registry import command
+from txshell.i18n import msg
+from txshell.protocol.replies import NULL_ARRAY, OK, QUEUED, Argv, Error, Reply
+
+if TYPE_CHECKING:
+    from txshell.engine.core import Engine
+
+
+@command(
+    "MULTI",
+    msg("Open a transaction: from here to EXEC, commands are queued instead of run."),
+    "MULTI\nINCR visits\nINCR visits\nEXEC",
+    immediate=True,
+    scriptable=False,
+)
+def multi(call: Call) -> Reply:
+    if call.client.in_transaction:
+        return _misuse(call, Misuse.NESTED_MULTI, "ERR MULTI calls can not be nested")
+    call.client.queue = []
+    return OK
+
+
+def enqueue(queue: list[Queued], argv: Argv, step: int) -> Reply:
+    """QUEUED promises little: nobody has looked at the options, the values or the key's type."""
+    queue.append(Queued(argv, step))
+    return QUEUED
+
+
+def reject(engine: "Engine", client: Client, argv: Argv, error: Error) -> Error:
+    """Answer a command that can be neither run nor queued.
+
+    The client meant it to be part of the transaction, so the rest must not run without it.
+    """
+    spoiler = QueueSpoiled(engine.journal.step, argv, error)
+    if argv[0].upper() == b"EXEC":
+        # The client believes that its transaction is over, so it had better be.
+        engine.journal.events.append(TransactionRefused(*_end(engine.keyspace, client), spoiler))
+        return Error(
+            f"EXECABORT Transaction discarded because of: {error.text.removeprefix('ERR ')}"
+        )
+    if client.in_transaction:
+        client.spoiled = client.spoiled or spoiler
+        engine.journal.events.append(spoiler)
+    return error
+
+
+@command(
+    "EXEC",
+    msg("Run the queue with nobody in between. Runs nothing if a watched key was written."),
+    "MULTI\nSET greeting hello\nINCR greeting\nGET greeting\nEXEC",
+    immediate=True,
+    scriptable=False,
+)
+def execute(call: Call) -> Reply:
+    client = call.client
+    if not client.in_transaction:
+        return _misuse(call, Misuse.EXEC_WITHOUT_MULTI, "ERR EXEC without MULTI")
+
+    spoiler, breaks = client.spoiled, tuple(client.broken.values())
+    # Whatever comes next, the watches are over: a retry has to WATCH again.
+    queue, watched = _end(call.engine.keyspace, client)
+
+    if spoiler:
+        call.report(TransactionRefused(queue, watched, spoiler))
+        return Error("EXECABORT Transaction discarded because of previous errors.")
+    if breaks:
+        call.report(TransactionAborted(queue, watched, breaks))
+        return NULL_ARRAY
+
+    # A command that fails here only puts an error in the array. The loop goes on.
+    results = tuple(call.engine.run_nested(client, queued.argv) for queued in queue)
+    call.report(TransactionRan(queue, watched, results))
+    call.log_as()  # each command has logged its own writes
+    return [result.reply for result in results]
+
+
+@command(
+    "DISCARD",
+    msg("Throw the queue away and end the watches. Nothing has run, so nothing is undone."),
+    "MULTI\nSET draft 1\nDISCARD\nGET draft",
+    immediate=True,
+    scriptable=False,
+)
+def discard(call: Call) -> Reply:
+    if not call.client.in_transaction:
+        return _misuse(call, Misuse.DISCARD_WITHOUT_MULTI, "ERR DISCARD without MULTI")
+    abandon(call.engine, call.client)
+    return OK
+
+
+@command(
+    "WATCH key [key ...]",
+    msg("Make the next EXEC run nothing if any of these keys is written or expires first."),
+    "WATCH stock\nGET stock\nMULTI\nSET stock 10\nEXEC",
+    immediate=True,
+    scriptable=False,
+)
+def watch(call: Call, *keys: bytes) -> Reply:
+    """No value or version is noted, and nobody is held up. The client only joins a list."""
+    client = call.client
+    if client.in_transaction:
+        return _misuse(call, Misuse.WATCH_INSIDE_MULTI, "ERR WATCH inside MULTI is not allowed")
+    for key in keys:
+        if (client.database, key) not in client.watches:
+            client.watches[client.database, key] = call.engine.journal.step
+            call.db.watchers.setdefault(key, []).append(client)
+    return OK
+
+
+@command(
+    "UNWATCH",
+    msg("End all of this client's watches, to back out without a transaction."),
+    "WATCH stock\nGET stock\nUNWATCH",
+    scriptable=False,
+)
+def unwatch(call: Call) -> Reply:
+    _end_watches(call.engine.keyspace, call.client)
+    return OK
+
+
+def abandon(engine: "Engine", client: Client) -> None:
+    """What DISCARD, RESET and a lost connection have in common."""
+    was_open = client.in_transaction
+    queue, watched = _end(engine.keyspace, client)
+    if was_open:
+        engine.journal.events.append(TransactionDiscarded(queue, watched))
+
+
+def _misuse(call: Call, kind: Misuse, text: str) -> Error:
+    """These errors change nothing: the queue is not spoiled, and the watches stay."""
+    call.report(Misused(kind))
+    return Error(text)
+
+
+def _end(keyspace: Keyspace, client: Client) -> tuple[tuple[Queued, ...], tuple[bytes, ...]]:
+    """Clear the client's transaction, and return what was queued and what was watched."""
+    queue, watched = tuple(client.queue or ()), tuple(key for _, key in client.watches)
+    client.queue = client.spoiled = None
+    _end_watches(keyspace, client)
+    return queue, watched
+
+
+def _end_watches(keyspace: Keyspace, client: Client) -> None:
+    for database, key in client.watches:
+        watchers = keyspace[database].watchers
+        watchers[key].remove(client)
+        if not watchers[key]:
+            del watchers[key]
+    client.watches.clear()
+    client.broken.clear()
