@@ -1,0 +1,1 @@
+"""Where commands go: the local engine, or a real Redis."""

@@ -1,0 +1,40 @@
+"""What a session needs from whatever runs its commands."""
+
+from collections.abc import Mapping, Sequence
+from typing import Protocol
+
+from txshell.engine.client import Client
+from txshell.engine.events import Event, Step
+from txshell.i18n import Text
+from txshell.protocol.replies import Argv
+
+
+class Backend(Protocol):
+    @property
+    def description(self) -> Text:
+        """For the banner. It never holds a password."""
+
+    @property
+    def clients(self) -> Mapping[str, Client]:
+        """The open connections, by name. Only for looking."""
+
+    def connect(self, name: str) -> Client: ...
+
+    def execute(self, name: str, argv: Argv, now: int, number: int) -> Step:
+        """Send as `name`, connecting first if need be."""
+
+    def disconnect(self, name: str) -> None: ...
+
+    def wait(self, milliseconds: int) -> None:
+        """Let real time pass, if the server lives in it."""
+
+    def settle(self, now: int) -> Sequence[Event]:
+        """Catch up with the clock, and hand over the events that no command has claimed."""
+
+    def reset(self) -> None:
+        """No keys and no connections."""
+
+    def interrupt(self) -> None:
+        """Cut short the command in progress. This alone is called from another thread."""
+
+    def close(self) -> None: ...

@@ -1,0 +1,76 @@
+"""`txshell run`: plays a transcript and prints one."""
+
+import sys
+from argparse import Namespace
+
+from txshell.cli.arguments import Parser
+from txshell.cli.wiring import add_backend_arguments, make_shell
+from txshell.errors import UserError
+from txshell.i18n import msg, plural
+from txshell.protocol.transcript import Remark
+from txshell.shell.blocks import Begin, Block, Comment, Note, Problem
+from txshell.shell.checking import difference
+from txshell.shell.scripts import load_script
+from txshell.ui.launch import Printer
+
+
+def add_arguments(parser: Parser) -> None:
+    parser.option("file", metavar="FILE", help=msg("a transcript, or - for standard input"))
+    parser.option(
+        "--check", action="store_true", help=msg("compare the file's replies with the true ones")
+    )
+    parser.option("--explain", action="store_true", help=msg("add the notes to piped output"))
+    add_backend_arguments(parser)
+
+
+def run(arguments: Namespace) -> int:
+    items, warnings = load_script(arguments.file)
+    shell = make_shell(arguments, real_time=False)
+    preferences = shell.preferences
+    printer = Printer(preferences, plain=arguments.plain, as_transcript=True)
+    complaints = Printer(preferences, plain=True, stream=sys.stderr)
+    preferences.interactive = False
+    notes_wanted = preferences.notes = arguments.explain or sys.stdout.isatty()
+    complaints.show([Problem(warning.text) for warning in warnings])
+
+    compared = differing = 0
+    for item in items:
+        blocks: list[Block]
+        if isinstance(item, Remark):
+            shell.session.timeline.add_comment(item.text)
+            blocks = [Comment(item.text)]
+        else:
+            blocks = shell.submit(item)
+            preferences.notes &= notes_wanted
+            _stop_at_problem(blocks, arguments.file, item.line)
+        if not arguments.check:
+            printer.show(blocks)
+        elif not isinstance(item, Remark) and item.expected and item.text and not item.is_meta:
+            found = difference(item, blocks, arguments.file)
+            compared, differing = compared + 1, differing + bool(found)
+            printer.show(found)
+        if shell.has_quit:
+            break
+    if arguments.check:
+        printer.show([_summary(compared, differing)])
+    return 1 if differing else 0
+
+
+def _stop_at_problem(blocks: list[Block], file: str, line: int) -> None:
+    for block in blocks:
+        if isinstance(block, Problem):
+            raise UserError(block.text, file, line)
+        if isinstance(block, Begin):
+            raise UserError(
+                msg("That command needs a prompt, and cannot be in a script."), file, line
+            )
+
+
+def _summary(compared: int, differing: int) -> Note:
+    if differing:
+        return Note(
+            msg("Replies that differ: {wrong} of {count}.", wrong=differing, count=compared)
+        )
+    if not compared:
+        return Note(msg("The file has no replies to check."))
+    return Note(plural(compared, "The one reply is true.", "All {count} replies are true."))

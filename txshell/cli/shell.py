@@ -1,0 +1,17 @@
+"""`txshell`: the free shell."""
+
+from argparse import Namespace
+
+from txshell.cli.arguments import Parser
+from txshell.cli.wiring import add_backend_arguments, make_shell
+from txshell.shell.free import FreeShell
+from txshell.ui.launch import interact
+
+
+def add_arguments(parser: Parser) -> None:
+    add_backend_arguments(parser)
+
+
+def run(arguments: Namespace) -> int:
+    interact(FreeShell(make_shell(arguments)), plain=arguments.plain)
+    return 0

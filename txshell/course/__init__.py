@@ -1,0 +1,1 @@
+"""Lessons, their checks, the tutor, saved progress and the quiz."""

@@ -1,0 +1,1 @@
+"""Small models of Redis in production, built on the engine's effects."""

@@ -1,0 +1,1 @@
+"""Judges a redis-py program by every ordering of its clients."""

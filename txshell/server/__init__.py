@@ -1,0 +1,1 @@
+"""The local engine on the network, for real clients."""

@@ -1,0 +1,188 @@
+"""A session sends commands and keeps the timeline.
+
+Undo does not reverse anything. The engine is deterministic, so the session loads the last
+checkpoint before the wanted step and plays the timeline forward from there.
+"""
+
+import pickle
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+from txshell.backends.base import Backend
+from txshell.backends.local import LocalBackend
+from txshell.engine.client import Client
+from txshell.engine.events import Refusal, Refused, Step
+from txshell.errors import UserError
+from txshell.i18n import Text, msg
+from txshell.protocol.replies import Argv
+from txshell.session.clock import Clock
+from txshell.session.timeline import Entry, Interlude, Timeline
+
+CHECKPOINT_EVERY = 20_000  # steps
+MAX_CHECKPOINTS = 8
+
+T = TypeVar("T")
+
+
+class Session:
+    def __init__(self, backend: Backend | None = None, clock: Clock | None = None) -> None:
+        self.clock = clock or Clock()
+        self.backend: Backend = backend or LocalBackend(self.clock.now())
+        self.timeline = Timeline()
+        self._checkpoints: dict[int, tuple[int, bytes]] = {}  # by position: the time and state
+        self._checkpoint_due = 0
+        self._last_outside_step = 0
+
+    @property
+    def is_local(self) -> bool:
+        return isinstance(self.backend, LocalBackend)
+
+    def local(self, feature: Text) -> LocalBackend:
+        """The local backend, or a refusal that names the `feature` which needs it."""
+        if not isinstance(self.backend, LocalBackend):
+            raise UserError(
+                msg("{feature} needs txshell's own engine, not a real server.", feature=feature)
+            )
+        return self.backend
+
+    def client(self, name: str) -> Client:
+        """The state of a client, only for looking. One that is not connected has a fresh state."""
+        return self.backend.clients.get(name) or Client(name)
+
+    def tick(self) -> None:
+        """Let a running clock expire keys, so that an onlooker sees the present."""
+        if isinstance(self.backend, LocalBackend):
+            self.backend.advance(self.clock.now())
+
+    def send(self, name: str, argv: Argv, *, outside: bool = False) -> Step:
+        """`outside` is for a real client's command: it has had its reply, so it stays done."""
+        self._before_entry(outside)
+        step = self.backend.execute(name, argv, self.clock.now(), self.timeline.position + 1)
+        self.timeline.append(step)
+        if step.events and not outside and _cannot_be_replayed(step):
+            self._save_checkpoint()
+        return step
+
+    def disconnect(self, name: str, *, outside: bool = False) -> Interlude:
+        return self._interlude(":disconnect", lambda b: b.disconnect(name), name, outside)[0]
+
+    def sleep(self, milliseconds: int, line: str) -> Interlude:
+        return self._interlude(line, lambda b: b.wait(milliseconds), skip=milliseconds)[0]
+
+    def reset(self) -> Interlude:
+        return self._interlude(":reset", lambda backend: backend.reset())[0]
+
+    def simulate(
+        self, line: str, action: Callable[[LocalBackend], T], client: str | None = None
+    ) -> T:
+        """Change the local backend in a way that undo can take back.
+
+        `action` is run again for redo, so it must depend on nothing but its argument. It may
+        refuse with UserError before it changes anything.
+        """
+        self.local(line.split()[0])
+        return self._interlude(line, action, client)[1]
+
+    def _interlude(
+        self,
+        line: str,
+        action: Callable[[Any], T],
+        name: str | None = None,
+        outside: bool = False,
+        skip: int = 0,
+    ) -> tuple[Interlude, T]:
+        self._before_entry(outside)
+        client = self.client(name or "")
+        state = client.database, client.in_transaction
+        now = self.clock.now() + skip
+        if isinstance(self.backend, LocalBackend):
+            self.backend.advance(now)
+        result = action(self.backend)
+        if skip:
+            self.clock.set(now)
+        number = self.timeline.position + 1
+        entry = Interlude(number, name, line, now, *state, self.backend.settle(now), action)
+        self.timeline.append(entry)
+        return entry, result
+
+    def undo(self, count: int = 1) -> list[Entry]:
+        """Go back, and return the entries that were undone."""
+        self.local(":undo")
+        if not self.timeline.position:
+            raise UserError(msg("There is nothing to undo."))
+        target = max(self.timeline.position - count, 0)
+        if target < self._last_outside_step:
+            raise UserError(
+                msg(
+                    "Step {step} came from a real client, so it cannot be undone.",
+                    step=self._last_outside_step,
+                )
+            )
+        undone = self.timeline.since(target)
+        self.go_to(target)
+        return undone
+
+    def redo(self, count: int = 1) -> list[Entry]:
+        self.local(":redo")
+        start = self.timeline.position
+        if start == self.timeline.end:
+            raise UserError(msg("There is nothing to redo."))
+        self.go_to(min(start + count, self.timeline.end))
+        return self.timeline.since(start)
+
+    def go_to(self, target: int) -> None:
+        """Restore the state just after entry number `target`."""
+        self.local(":undo")
+        if target == self.timeline.position:
+            return
+        usable = [at for at in self._checkpoints if self.timeline.forgotten <= at <= target]
+        if not usable:
+            raise UserError(msg("That is further back than txshell keeps history."))
+        start = max(usable)
+        now, state = self._checkpoints[start]
+        backend: LocalBackend = pickle.loads(state)  # only ever our own bytes, from memory
+        for number in range(start + 1, target + 1):
+            entry = self.timeline.entry(number)
+            assert entry is not None
+            _replay(entry, backend)
+            now = entry.time
+        self.backend = backend
+        self.timeline.position = target
+        self.clock.set(now)
+
+    def _before_entry(self, outside: bool) -> None:
+        position = self.timeline.position
+        if position < self.timeline.end:
+            self._checkpoints = {
+                at: kept for at, kept in self._checkpoints.items() if at <= position
+            }
+            self._checkpoint_due = max(self._checkpoints) + CHECKPOINT_EVERY
+        if outside:
+            self._checkpoints.clear()
+            self._checkpoint_due = self._last_outside_step = position + 1
+        elif position >= self._checkpoint_due:
+            self._save_checkpoint()
+
+    def _save_checkpoint(self) -> None:
+        if not isinstance(self.backend, LocalBackend):
+            return
+        position = self.timeline.position
+        self._checkpoints[position] = self.backend.engine.now, pickle.dumps(self.backend)
+        self._checkpoint_due = position + CHECKPOINT_EVERY
+        if len(self._checkpoints) > MAX_CHECKPOINTS:
+            del self._checkpoints[min(self._checkpoints)]
+
+
+def _cannot_be_replayed(step: Step) -> bool:
+    """A script that was stopped would take as long again, and might stop somewhere else."""
+    stops = (Refusal.INTERRUPTED, Refusal.LIMIT)
+    return any(isinstance(event, Refused) and event.kind in stops for event in step.events)
+
+
+def _replay(entry: Entry, backend: LocalBackend) -> None:
+    if isinstance(entry, Step):
+        backend.execute(entry.client, entry.argv, entry.time, entry.number)
+    else:
+        backend.advance(entry.time)
+        entry.action(backend)
+        backend.settle(entry.time)

@@ -1,0 +1,1 @@
+"""A typed line in, blocks out. Nothing here draws."""

@@ -1,0 +1,51 @@
+"""Whatever is answering the prompt: the free shell, a lesson, a quiz, a demo."""
+
+from typing import TYPE_CHECKING
+
+from txshell.i18n import Text
+from txshell.protocol.transcript import Typed
+from txshell.shell.blocks import Block
+
+if TYPE_CHECKING:
+    from txshell.shell.core import Shell
+
+
+class Activity:
+    """By itself this is the free shell. The others override what they do differently.
+
+    An activity may replace its `shell` at any time, so front ends ask for it afresh.
+    """
+
+    def __init__(self, shell: "Shell") -> None:
+        self.shell = shell
+
+    @property
+    def done(self) -> bool:
+        return self.shell.has_quit
+
+    def start(self) -> list[Block]:
+        return []
+
+    def question(self) -> Text | None:
+        """The prompt, while an answer is wanted rather than a command."""
+        return None
+
+    def status(self) -> Text | None:
+        """A few words for the toolbar."""
+        return None
+
+    def clients(self) -> tuple[str, ...]:
+        """The clients that deserve a pane even before they have sent anything."""
+        return ()
+
+    def submit(self, typed: Typed) -> list[Block]:
+        """One command, :command or answer. It may be empty, and may raise UserError."""
+        return self.shell.submit(typed)
+
+    def cancel(self) -> list[Block]:
+        """Ctrl-C on an empty line."""
+        return []
+
+    def stop(self) -> list[Block]:
+        """Called once, however it ends."""
+        return self.shell.farewell()

@@ -1,0 +1,154 @@
+"""What the shell hands to a front end: things to show, and a few requests.
+
+A plain `str` in a block may be a user's data. Front ends make it printable, and never read
+markup in it. In our own sentences and in `Prose`, `backticks` mark code and **stars** stress.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal, TypeAlias
+
+from txshell.i18n import Text
+
+if TYPE_CHECKING:
+    from txshell.shell.activity import Activity
+
+
+@dataclass(frozen=True, slots=True)
+class Echo:
+    """A line as a transcript has it. `typed` says that the user has just typed it at a prompt."""
+
+    client: str | None
+    prompt: str
+    line: str
+    step: int | None = None
+    typed: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Output:
+    """Exactly what redis-cli would print."""
+
+    client: str
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class Note:
+    """txshell's own remark. An `automatic` one was not asked for, and `:notes off` hides it."""
+
+    text: Text
+    client: str | None = None
+    automatic: bool = False
+    details: "Table | Code | None" = None
+
+
+@dataclass(frozen=True, slots=True)
+class Problem:
+    """The user's mistake."""
+
+    text: Text
+
+
+@dataclass(frozen=True, slots=True)
+class Comment:
+    """A transcript's comment, with its `#`."""
+
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class Heading:
+    text: Text
+
+
+@dataclass(frozen=True, slots=True)
+class Prose:
+    """Paragraphs parted by blank lines, with `- ` lists and ``` fences, to be wrapped."""
+
+    text: Text
+
+
+@dataclass(frozen=True, slots=True)
+class Code:
+    """Lines to show as they are."""
+
+    text: Text
+    language: Literal["transcript", "python", "text"] = "transcript"
+
+
+@dataclass(frozen=True, slots=True)
+class Table:
+    """Without `columns` it has no header. Cells may hold several lines."""
+
+    columns: Sequence[Text]
+    rows: Sequence[Sequence[Text]]
+    title: Text = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Bars:
+    """Rows of a label, a share from 0 to 1, and the figure to print beside the bar."""
+
+    rows: Sequence[tuple[Text, float, Text]]
+    title: Text = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Task:
+    """What the learner is asked to do now."""
+
+    text: Text
+
+
+@dataclass(frozen=True, slots=True)
+class Verdict:
+    """The text says it in words too; `passed` only adds the colour."""
+
+    passed: bool
+    text: Text
+
+
+@dataclass(frozen=True, slots=True)
+class Begin:
+    """Hand the prompt to `activity` until it is done. The `Stage` sees to this one."""
+
+    activity: "Activity"
+
+
+@dataclass(frozen=True, slots=True)
+class ShowPanes:
+    """Go to the panes with these clients or, with none, to the other view of the two."""
+
+    clients: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class ClearScreen:
+    pass
+
+
+@dataclass(frozen=True, slots=True)
+class EditFile:
+    """Give the terminal to the user's editor."""
+
+    path: Path
+
+
+Shown: TypeAlias = (
+    Echo
+    | Output
+    | Note
+    | Problem
+    | Comment
+    | Heading
+    | Prose
+    | Code
+    | Table
+    | Bars
+    | Task
+    | Verdict
+)
+Request: TypeAlias = Begin | ShowPanes | ClearScreen | EditFile
+Block: TypeAlias = Shown | Request

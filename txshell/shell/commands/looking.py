@@ -1,0 +1,74 @@
+"""What Redis hides. These read state and send nothing, so they never disturb a WATCH."""
+
+from typing import TYPE_CHECKING
+
+from txshell.engine.events import Step
+from txshell.errors import UserError
+from txshell.i18n import msg
+from txshell.session.timeline import MAX_ENTRIES
+from txshell.shell import inspection
+from txshell.shell.blocks import Block, Note, Table
+from txshell.shell.explain import explain_in_full
+from txshell.shell.meta import Topic, meta_command, whole_number
+
+if TYPE_CHECKING:
+    from txshell.shell.core import Shell
+
+KEYS_SHOWN = 50
+
+
+@meta_command(
+    ":why [STEP]", msg("Explain the last reply, or that of a step."), Topic.LOOKING, scriptable=True
+)
+def why(shell: "Shell", number: str | None = None) -> list[Block]:
+    timeline = shell.session.timeline
+    if number and timeline.position:
+        step = timeline.entry(whole_number(number, 1, timeline.position))
+    else:
+        step = next((entry for entry in reversed(timeline) if isinstance(entry, Step)), None)
+    if isinstance(step, Step):
+        return explain_in_full(step, shell.session)
+    if number:
+        raise UserError(msg("Step {step} has no reply to explain.", step=number))
+    return [Note(msg("There is no reply to explain yet."))]
+
+
+@meta_command(
+    ":keys [PATTERN]",
+    msg("Show the keys with type, value and TTL."),
+    Topic.LOOKING,
+    scriptable=True,
+)
+def keys(shell: "Shell", pattern: str | None = None) -> list[Block]:
+    table = inspection.keys_table(shell.session, KEYS_SHOWN, pattern)
+    return _or_note(
+        table, Note(msg("There are no such keys.") if pattern else msg("There are no keys."))
+    )
+
+
+@meta_command(":queue", msg("Show what each client has queued."), Topic.LOOKING, scriptable=True)
+def queue(shell: "Shell") -> list[Block]:
+    table = inspection.queue_table(shell.session, KEYS_SHOWN)
+    return _or_note(table, Note(msg("No client is inside MULTI.")))
+
+
+@meta_command(":watches", msg("Show who watches what."), Topic.LOOKING, scriptable=True)
+def watches(shell: "Shell") -> list[Block]:
+    table = inspection.watches_table(shell.session, KEYS_SHOWN)
+    return _or_note(table, Note(msg("No client is watching a key.")))
+
+
+@meta_command(
+    ":timeline [N]",
+    msg("Show the last N steps, a column per client."),
+    Topic.LOOKING,
+    scriptable=True,
+)
+def timeline(shell: "Shell", count: str = "40") -> list[Block]:
+    history = shell.session.timeline
+    entries = history.since(history.position - whole_number(count, 1, MAX_ENTRIES))
+    return _or_note(inspection.timeline_table(entries), Note(msg("Nothing has happened yet.")))
+
+
+def _or_note(table: Table, if_empty: Note) -> list[Block]:
+    return [table if table.rows else if_empty]

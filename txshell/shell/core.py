@@ -1,0 +1,171 @@
+"""One line in, blocks out."""
+
+import re
+from dataclasses import dataclass
+
+from txshell.engine.events import Step
+from txshell.errors import UserError, with_suggestion
+from txshell.i18n import msg, plural
+from txshell.protocol.layout import format_reply
+from txshell.protocol.quoting import BadQuoting, format_command, split_line
+from txshell.protocol.replies import Argv
+from txshell.protocol.transcript import INVALID_ARGUMENTS, Typed, format_prompt, split_prompt
+from txshell.session.core import Session
+from txshell.shell import commands as _commands  # noqa: F401  (declares them all)
+from txshell.shell.blocks import Block, ClearScreen, Echo, Note, Output, Problem
+from txshell.shell.explain import notes_on
+from txshell.shell.help import command_help
+from txshell.shell.meta import META_COMMANDS, MetaCommand
+from txshell.shell.typing_slips import notes_on_typing, with_plain_colon
+
+MAX_REPEAT = 100_000
+MAX_CLIENTS = 1_000
+
+_REPEAT_COUNT = re.compile(rb"[+-]?\d{1,18}")
+
+
+@dataclass
+class Preferences:
+    """Shared by all the shells of one run, so that `:lang` in a lesson holds after it."""
+
+    language: str = "en"
+    notes: bool = True
+    interactive: bool = True
+    told_about_comments: bool = False
+
+
+class Shell:
+    def __init__(
+        self, session: Session | None = None, preferences: Preferences | None = None
+    ) -> None:
+        self.session = session or Session()
+        self.preferences = preferences or Preferences()
+        self.commands = dict(META_COMMANDS)
+        self.current = "A"
+        self.has_quit = False
+        self._interrupted = False
+
+    def add_commands(self, *commands: MetaCommand) -> None:
+        self.commands.update({command.name: command for command in commands})
+
+    def prompt(self, name: str | None = None) -> str:
+        client = self.session.client(name or self.current)
+        return format_prompt(client.name, client.database, client.in_transaction)
+
+    def submit(self, line: Typed | str) -> list[Block]:
+        """The first block echoes the line. A user's mistake comes back as a `Problem`."""
+        typed = split_prompt(line) if isinstance(line, str) else line
+        typed = with_plain_colon(typed)
+        self._interrupted = False
+        self.current = typed.client or self.current
+        if not typed.text:
+            return []
+        timeline = self.session.timeline
+        before = timeline.position
+        client = self.current if typed.prompted or not typed.is_meta else None
+        prompt = self.prompt() if client else ""
+        try:
+            blocks = self._run_meta(typed.text) if typed.is_meta else self._run_line(typed.text)
+        except UserError as error:
+            blocks = [Problem(error.text)]
+        is_step = timeline.position > before and not typed.text.lower().startswith(":redo")
+        echo = Echo(client, prompt, typed.text, before + 1 if is_step else None)
+        return [echo, *self.without_hidden_notes(blocks)]
+
+    def send(self, argv: Argv) -> list[Block]:
+        """Send as the current client, and show the reply with its notes."""
+        clients = self.session.backend.clients
+        if self.current not in clients and len(clients) >= MAX_CLIENTS:
+            raise UserError(msg("txshell keeps at most {limit} clients open.", limit=MAX_CLIENTS))
+        return self.show_reply(self.session.send(self.current, argv))
+
+    def show_reply(self, step: Step) -> list[Block]:
+        reply = Output(step.client, format_reply(step.reply, step.argv))
+        return [reply, *notes_on(step, self.session)] if self.preferences.notes else [reply]
+
+    def show_step(self, step: Step) -> list[Block]:
+        """A step that nobody typed here, such as a real client's, with its command."""
+        prompt = format_prompt(step.client, step.database, step.in_transaction)
+        echo = Echo(step.client, prompt, format_command(step.argv), step.number)
+        return [echo, *self.show_reply(step)]
+
+    def without_hidden_notes(self, blocks: list[Block]) -> list[Block]:
+        if self.preferences.notes:
+            return blocks
+        return [block for block in blocks if not (isinstance(block, Note) and block.automatic)]
+
+    def interrupt(self) -> None:
+        """Called from another thread, or a signal handler, while `submit` is at work."""
+        self._interrupted = True
+        self.session.backend.interrupt()
+
+    def farewell(self) -> list[Block]:
+        return [
+            Note(
+                plural(
+                    len(client.queue),
+                    "{client}'s open transaction was discarded: its queued command never ran.",
+                    "{client}'s open transaction was discarded: {count} queued commands never ran.",
+                    client=client.name,
+                )
+            )
+            for client in self.session.backend.clients.values()
+            if client.queue is not None
+        ]
+
+    def _run_meta(self, text: str) -> list[Block]:
+        name = text.split()[0].lower()
+        if name not in self.commands:
+            problem = msg("There is no `{name}` here; `:help` lists the commands.", name=name)
+            raise UserError(with_suggestion(problem, name, self.commands))
+        return self.commands[name].run(self, text)
+
+    def _run_line(self, text: str) -> list[Block]:
+        try:
+            split = split_line(text)
+        except BadQuoting:
+            unsent = msg("The quotes do not pair up, so nothing was sent.")
+            note = Note(unsent, self.current, automatic=True)
+            slips = notes_on_typing(text, self.current)
+            return [Output(self.current, INVALID_ARGUMENTS), note, *slips]
+        if not split.argv:
+            return []
+        blocks = self._run_words(split.argv) + notes_on_typing(text, self.current)
+        if split.had_comment and self.preferences.interactive:
+            blocks += self._tell_about_comments()
+        return blocks
+
+    def _run_words(self, argv: Argv) -> list[Block]:
+        """What redis-cli handles itself, and then Redis."""
+        name = argv[0].lower()
+        if name in (b"help", b"?"):
+            return command_help(argv[1:])
+        if name == b"clear" and len(argv) == 1:
+            return [ClearScreen()]
+        if name == b"exit" or (name == b"quit" and self.preferences.interactive):
+            self.has_quit = True
+            return []
+        if len(argv) > 1 and _REPEAT_COUNT.fullmatch(name):
+            return self._repeat(int(name), argv[1:])
+        return self.send(argv)
+
+    def _repeat(self, count: int, argv: Argv) -> list[Block]:
+        if count <= 0:
+            return [Output(self.current, "Invalid redis-cli repeat command option value.")]
+        if count > MAX_REPEAT:
+            raise UserError(
+                msg("txshell repeats a command at most {limit} times.", limit=MAX_REPEAT)
+            )
+        blocks: list[Block] = []
+        for _ in range(count):
+            if self._interrupted:
+                break
+            blocks += self.send(argv)
+        return blocks
+
+    def _tell_about_comments(self) -> list[Block]:
+        if self.preferences.told_about_comments:
+            return []
+        self.preferences.told_about_comments = True
+        text = msg("txshell read `# ...` as a comment. redis-cli would send it as arguments.")
+        return [Note(text, self.current, automatic=True)]

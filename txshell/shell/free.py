@@ -1,0 +1,17 @@
+"""The shell with no lesson in it."""
+
+from txshell import __version__
+from txshell.i18n import msg
+from txshell.shell.activity import Activity
+from txshell.shell.blocks import Block, Prose
+
+
+class FreeShell(Activity):
+    def start(self) -> list[Block]:
+        backend = self.shell.session.backend.description
+        lines = (
+            msg("**txshell {version}** on {backend}.", version=__version__, backend=backend),
+            msg("New here? Type `:learn` to begin the lessons. `:help` lists the rest."),
+            msg("`B> GET k` sends as a second client, and `:split` shows both."),
+        )
+        return [Prose(line) for line in lines]

@@ -1,0 +1,69 @@
+"""`help` for Redis commands. An example's replies come from running it."""
+
+from itertools import groupby
+
+from txshell.engine.redis_names import REDIS_NAMES
+from txshell.engine.registry import COMMANDS, Command
+from txshell.errors import UserError, with_suggestion
+from txshell.i18n import msg
+from txshell.protocol.layout import format_reply
+from txshell.protocol.quoting import split_line
+from txshell.protocol.replies import Argv, to_text
+from txshell.protocol.transcript import format_prompt
+from txshell.session.core import Session
+from txshell.shell.blocks import Block, Code, Heading, Prose, Table
+
+
+def command_help(words: Argv) -> list[Block]:
+    if not words:
+        return _overview()
+    name = b" ".join(words).upper()
+    related = [
+        command
+        for key, command in COMMANDS.items()
+        if key.startswith(name + b" ") or name == b"@" + command.family.upper().encode()
+    ]
+    if name in COMMANDS:
+        return _page(COMMANDS[name]) + _summaries(related)
+    if related:
+        return _summaries(related)
+    if name in REDIS_NAMES:
+        problem = msg(
+            "{name} is a real Redis command that txshell does not simulate.",
+            name=to_text(name),
+        )
+        raise UserError(problem)
+    problem = msg("There is no command called `{name}`.", name=to_text(name))
+    raise UserError(with_suggestion(problem, to_text(name), map(to_text, COMMANDS)))
+
+
+def _overview() -> list[Block]:
+    commands = sorted(COMMANDS.values(), key=lambda c: (c.family != "transactions", c.family))
+    rows = [
+        (f"@{family}", " ".join(dict.fromkeys(command.name.split()[0] for command in members)))
+        for family, members in groupby(commands, lambda command: command.family)
+    ]
+    guide = msg(
+        "`help MULTI` explains a command, and `help @transactions` a family."
+        " `:help` lists txshell's own commands."
+    )
+    return [Table((), rows), Prose(guide)]
+
+
+def _summaries(commands: list[Command]) -> list[Block]:
+    return (
+        [Table((), [(command.name, command.summary) for command in commands])] if commands else []
+    )
+
+
+def _page(command: Command) -> list[Block]:
+    return [Heading(command.syntax), Prose(command.summary), Code(_played(command.example))]
+
+
+def _played(example: str) -> str:
+    session, lines = Session(), []
+    for line in example.split("\n"):
+        step = session.send("A", split_line(line).argv)
+        lines.append(format_prompt("A", step.database, step.in_transaction) + line)
+        lines.append(format_reply(step.reply, step.argv))
+    return "\n".join(lines)

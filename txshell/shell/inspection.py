@@ -1,0 +1,202 @@
+"""Tables of what Redis hides, for the :commands and the inspector alike.
+
+Each costs what its `limit` allows, however many keys or steps there are.
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
+from fnmatch import fnmatchcase
+from itertools import chain, islice
+
+from txshell.engine.client import Client
+from txshell.engine.events import Step, WatchBroken
+from txshell.engine.keyspace import Database
+from txshell.engine.values import Value, contents, type_name
+from txshell.i18n import Text, joined, listed, msg
+from txshell.protocol.quoting import quote, readable_text
+from txshell.protocol.replies import to_bytes
+from txshell.session.core import Session
+from txshell.session.timeline import Entry
+from txshell.shell.blocks import Table
+from txshell.shell.wording import (
+    ELLIPSIS,
+    brief_command,
+    brief_reply,
+    brief_word,
+    entry_command,
+    key_list,
+    shorten,
+)
+
+CHANGED_MARK = "*"
+_VALUE_WIDTH = 48
+_ITEMS_SHOWN = 8
+_STEPS_SEARCHED = 50  # for the last change
+_MOST_COLUMNS = 4
+
+
+def client_state(client: Client) -> Text:
+    """The words of a pane's title and the toolbar, the most urgent first. Empty when idle."""
+    words: list[Text] = []
+    if client.spoiled:
+        words.append(msg("SPOILED"))
+    if client.dirty:
+        words.append(msg("DIRTY"))
+    if client.queue is not None:
+        words.append(msg("TX, {count} queued", count=len(client.queue)))
+    if client.watches:
+        keys = key_list([key for _, key in islice(client.watches, 5)])
+        words.append(msg("watching {keys}", keys=keys))
+    return listed(words) if words else ""
+
+
+def clients_table(session: Session, current: str) -> Table:
+    connected = session.backend.clients
+    rows = [
+        (
+            f"{name} {CHANGED_MARK}" if name == current else name,
+            str(session.client(name).database),
+            client_state(session.client(name)) or msg("idle"),
+        )
+        for name in sorted({current, *connected})
+    ]
+    return Table((msg("client"), msg("db"), msg("state")), rows)
+
+
+def keys_table(session: Session, limit: int, pattern: str | None = None) -> Table:
+    """The last change is marked, and is always among the rows."""
+    engine = session.local(":keys").engine
+    session.tick()
+    databases = engine.keyspace.databases
+    changed = _last_changed(session, limit)
+    everything: Iterable[tuple[int, bytes]] = chain(
+        (place for place in changed if place[1] in databases.get(place[0], ())),
+        (
+            (index, key)
+            for index in sorted(databases)
+            for key in databases[index]
+            if (index, key) not in changed
+        ),
+    )
+    if pattern:
+        everything = (place for place in everything if fnmatchcase(place[1], to_bytes(pattern)))
+    found = list(islice(everything, limit + 1))
+    rows: list[Sequence[Text]] = [
+        _key_row(databases[index], key, (index, key) in changed, engine.now)
+        for index, key in sorted(found[:limit])
+    ]
+    if len(found) > limit:
+        total = sum(map(len, databases.values()))
+        rows.append(("", ELLIPSIS, "", msg("{count} keys in all", count=total), ""))
+    return Table(("", msg("key"), msg("type"), msg("value"), "TTL"), rows)
+
+
+def _last_changed(session: Session, limit: int) -> list[tuple[int, bytes]]:
+    for entry in islice(reversed(session.timeline), _STEPS_SEARCHED):
+        if isinstance(entry, Step) and entry.written:
+            return [(entry.database, key) for key in dict.fromkeys(entry.written[:limit])]
+    return []
+
+
+def _key_row(database: Database, key: bytes, changed: bool, now: int) -> Sequence[Text]:
+    value, deadline = database.peek(key), database.deadline(key)
+    assert value is not None
+    return (
+        CHANGED_MARK * changed,
+        _place(database.index, key),
+        type_name(value),
+        describe_value(value),
+        "" if deadline is None else _duration(deadline - now),
+    )
+
+
+def _place(database: int, key: bytes) -> str:
+    return f"[{database}] {brief_word(key)}" if database else brief_word(key)
+
+
+def _duration(milliseconds: int) -> str:
+    seconds = milliseconds / 1000
+    return f"{seconds:.0f}s" if seconds >= 10 else f"{seconds:.2g}s"
+
+
+def describe_value(value: Value) -> str:
+    is_string = type_name(value) == "string"
+    shown = contents(value, 4 * _VALUE_WIDTH if is_string else _ITEMS_SHOWN)
+    if isinstance(shown, bytes):
+        text = readable_text(shown)
+        return shorten(quote(shown) if text is None else f'"{text}"', _VALUE_WIDTH)
+    items = [
+        brief_word(item) if isinstance(item, bytes) else "=".join(map(brief_word, item))
+        for item in shown
+    ]
+    whole = ", ".join(items)
+    if len(value) == len(items) and len(whole) <= _VALUE_WIDTH:
+        return whole
+    return f"{shorten(whole + ', ' + ELLIPSIS, _VALUE_WIDTH - 8)} ({len(value)})"
+
+
+def queue_table(session: Session, limit: int) -> Table:
+    rows = chain.from_iterable(map(_queue_rows, session.backend.clients.values()))
+    return Table((msg("client"), msg("step"), msg("queued")), _at_most(rows, limit))
+
+
+def _queue_rows(client: Client) -> Iterator[Sequence[Text]]:
+    if client.spoiled:
+        refused = msg("SPOILED by {command}", command=brief_command(client.spoiled.argv))
+        yield client.name, str(client.spoiled.step), refused
+    elif client.queue == []:
+        yield client.name, "", msg("nothing yet")
+    for queued in client.queue or ():
+        yield client.name, str(queued.step), brief_command(queued.argv)
+
+
+def watches_table(session: Session, limit: int) -> Table:
+    rows = (
+        (client.name, _place(*place), _watch_state(client.broken.get(place), session.is_local))
+        for client in session.backend.clients.values()
+        for place in client.watches
+    )
+    session.tick()
+    return Table((msg("client"), msg("watches"), msg("state")), _at_most(rows, limit))
+
+
+def _watch_state(broken: WatchBroken | None, is_known: bool) -> Text:
+    if broken is None:
+        return msg("intact") if is_known else msg("known only to the server")
+    if broken.cause is None:
+        return msg("DIRTY: it expired")
+    return msg(
+        "DIRTY: step {step}, {client}> {command}",
+        step=broken.cause.step,
+        client=broken.cause.client,
+        command=brief_command(broken.cause.argv),
+    )
+
+
+def _at_most(rows: Iterable[Sequence[Text]], limit: int) -> list[Sequence[Text]]:
+    kept = list(islice(rows, limit + 1))
+    return [*kept[:limit], (ELLIPSIS, "", "")] if len(kept) > limit else kept
+
+
+def timeline_table(entries: Sequence[Entry]) -> Table:
+    """A column for each client or, where they are too many for that, one that names them."""
+    names = sorted({entry.client for entry in entries if entry.client})
+    if not 0 < len(names) <= _MOST_COLUMNS:
+        rows = [(str(entry.number), entry.client or "", _cell(entry)) for entry in entries]
+        return Table(("#", msg("client"), msg("command")), rows)
+    return Table(
+        ("#", *names),
+        [
+            (
+                str(entry.number),
+                *(_cell(entry) if name == (entry.client or names[0]) else "" for name in names),
+            )
+            for entry in entries
+        ],
+    )
+
+
+def _cell(entry: Entry) -> Text:
+    lines = [entry_command(entry)]
+    if isinstance(entry, Step):
+        lines += ["  " + line for line in brief_reply(entry.reply).split("\n")]
+    return joined(lines, "\n")
