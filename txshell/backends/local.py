@@ -49,7 +49,8 @@ class LocalBackend:
         self.engine = Engine(self.engine.now)
 
     def interrupt(self) -> None:
-        """Only a script can take long enough to need it."""
+        """Only a script can take long enough to need it. Any thread or signal handler may call."""
+        self.engine.interrupted = True
 
     def close(self) -> None:
         """It holds nothing but memory."""

@@ -31,6 +31,8 @@ class Engine:
         self.gates: list[Gate] = []
         self.connections_made = 0
         self.random_draws = 0
+        self.scripts: dict[bytes, bytes] = {}  # sources, by SHA1 digest
+        self.interrupted = False  # set from outside, to stop the scripts of the current step
 
     def connect(self, name: str) -> Client:
         self.connections_made += 1
@@ -54,6 +56,7 @@ class Engine:
     def execute(self, client: Client, argv: Argv, now: int, number: int = 0) -> Step:
         if now != self.now:
             self.advance(now)
+        self.interrupted = False
         journal = self.journal
         journal.step, journal.client, journal.sent = number, client.name, argv
         database, in_transaction = client.database, client.queue is not None
