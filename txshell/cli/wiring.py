@@ -1,11 +1,15 @@
 """Puts a shell together for the subcommands that have one."""
 
 from argparse import Namespace
+from contextlib import closing
 
 from txshell.cli.arguments import Parser
+from txshell.i18n import msg
 from txshell.session.clock import Clock
 from txshell.session.core import Session
+from txshell.shell.blocks import Begin, Block
 from txshell.shell.core import Preferences, Shell
+from txshell.shell.meta import MetaCommand, Topic
 
 
 def add_backend_arguments(parser: Parser) -> None:
@@ -17,4 +21,33 @@ def make_session(arguments: Namespace, *, real_time: bool) -> Session:
 
 
 def make_shell(arguments: Namespace, *, real_time: bool = True) -> Shell:
-    return Shell(make_session(arguments, real_time=real_time), Preferences(arguments.language))
+    shell = Shell(make_session(arguments, real_time=real_time), Preferences(arguments.language))
+    shell.add_commands(*_FROM_UPPER_LAYERS)
+    return shell
+
+
+def _learn(shell: Shell, name: str | None = None) -> list[Block]:
+    from txshell.course.catalog import find
+    from txshell.course.progress import Progress
+    from txshell.course.tutor import Tutor
+
+    lessons, first = find(name)
+    return [Begin(Tutor(shell, lessons, Progress(), first))]
+
+
+def _lessons(shell: Shell) -> list[Block]:
+    from txshell.course.catalog import our_course
+    from txshell.course.overview import lesson_list
+    from txshell.course.progress import Progress
+
+    with closing(Progress()) as progress:
+        return lesson_list(our_course(), progress)
+
+
+# The shell cannot import these itself. Each loads its code when first used, for a quick start.
+_FROM_UPPER_LAYERS = (
+    MetaCommand(
+        ":learn [NAME]", msg("Take the lessons, from where you stopped."), Topic.COURSE, _learn
+    ),
+    MetaCommand(":lessons", msg("List the lessons."), Topic.COURSE, _lessons),
+)

@@ -1,0 +1,32 @@
+"""`txshell learn`: the course, or a teacher's own lessons."""
+
+from argparse import Namespace
+
+from txshell.cli.arguments import Parser
+from txshell.cli.wiring import make_shell
+from txshell.course.catalog import find
+from txshell.course.progress import Progress
+from txshell.course.tutor import Tutor
+from txshell.i18n import msg
+from txshell.ui.launch import interact
+
+
+def add_arguments(parser: Parser) -> None:
+    parser.option(
+        "lesson",
+        nargs="?",
+        metavar="ID|PATH",
+        help=msg("a lesson's id or number, or your own lesson file or folder"),
+    )
+    parser.option("--split", action="store_true", help=msg("begin in the panes"))
+    parser.option(
+        "--trust", action="store_true", help=msg("let a lesson of someone else's run its Python")
+    )
+
+
+def run(arguments: Namespace) -> int:
+    lessons, first = find(arguments.lesson)
+    tutor = Tutor(make_shell(arguments), lessons, Progress(), first, arguments.trust)
+    panes = tuple(dict.fromkeys((*tutor.clients(), "B"))) if arguments.split else ()
+    interact(tutor, plain=arguments.plain, panes=panes)
+    return 0

@@ -1,0 +1,113 @@
+"""`txshell lessons`: list, start and check lesson files."""
+
+import json
+from argparse import Namespace
+from collections.abc import Iterator
+from pathlib import Path
+
+from txshell.cli.arguments import Parser
+from txshell.cli.wiring import make_shell
+from txshell.course import catalog, overview
+from txshell.course.document import load_document
+from txshell.course.lesson import Lesson
+from txshell.course.proof import faults_in
+from txshell.course.starter import write_starter
+from txshell.errors import UserError
+from txshell.i18n import msg, plural, render
+from txshell.shell.blocks import Note, Problem, Verdict
+from txshell.shell.core import Preferences, Shell
+from txshell.ui.launch import Printer
+
+
+def add_arguments(parser: Parser) -> None:
+    parser.option(
+        "action",
+        nargs="?",
+        choices=list(_ACTIONS),
+        default="list",
+        help=msg("list lessons, write a new one to start from, or prove that they work"),
+    )
+    parser.option(
+        "path",
+        nargs="?",
+        metavar="PATH|NAME",
+        help=msg("a file or folder (by default, our own course); for new, the lesson's name"),
+    )
+    parser.option("--json", action="store_true", help=msg("list as JSON"))
+
+
+def run(arguments: Namespace) -> int:
+    printer = Printer(Preferences(arguments.language), plain=arguments.plain)
+    return _ACTIONS[arguments.action](arguments, printer)
+
+
+def _list(arguments: Namespace, printer: Printer) -> int:
+    lessons = catalog.lessons_at(Path(arguments.path)) if arguments.path else catalog.our_course()
+    if arguments.json:
+        described = [_described(lesson, arguments.language) for lesson in lessons]
+        print(json.dumps(described, ensure_ascii=False, indent=1))
+    else:
+        printer.show(overview.lesson_tables(lessons, {}))
+    return 0
+
+
+def _described(lesson: Lesson, language: str) -> dict[str, object]:
+    return {
+        "id": lesson.id,
+        "title": render(lesson.title, language),
+        "chapter": lesson.chapter.id,
+        "chapter_number": lesson.chapter.number,
+        "chapter_title": render(lesson.chapter.title, language),
+        "steps": len(lesson.steps),
+    }
+
+
+def _new(arguments: Namespace, printer: Printer) -> int:
+    if arguments.path is None:
+        raise UserError(msg("Missing: {names}", names="NAME"))
+    path = write_starter(arguments.path)
+    text = msg(
+        "Wrote {path}. Take it with `txshell learn {path}`, and prove it with"
+        " `txshell lessons check {path}`.",
+        path=str(path),
+    )
+    printer.show([Note(text)])
+    return 0
+
+
+def _check(arguments: Namespace, printer: Printer) -> int:
+    """A file that cannot be read as a lesson is bad input; one that is unfair fails the check."""
+    files = catalog.yaml_files(_path_to_check(arguments.path))
+    shell = make_shell(arguments)
+    lessons: list[Lesson] = []
+    faults = unreadable = 0
+    for file in files:
+        try:
+            for fault in _faults_of(file, shell, lessons):
+                faults += 1
+                printer.show([Problem(fault.text)])
+        except UserError as error:
+            unreadable += 1
+            printer.show([Problem(error.text)])
+    catalog.refuse_repeated_ids(lessons)
+    if problems := faults + unreadable:
+        printer.show([Verdict(False, plural(problems, "One problem.", "{count} problems."))])
+        return 2 if unreadable else 1
+    passed = plural(len(files), "The file passes.", "All {count} files pass.")
+    printer.show([Verdict(True, passed)])
+    return 0
+
+
+def _path_to_check(name: str | None) -> Path:
+    if name is None:
+        return catalog.course_folder()
+    ours = None if Path(name).exists() else catalog.named(name, catalog.our_course())
+    return ours.path if ours else Path(name)
+
+
+def _faults_of(file: Path, shell: Shell, lessons: list[Lesson]) -> Iterator[UserError]:
+    lessons.append(catalog.lesson_in(load_document(file), file))
+    return faults_in(lessons[-1], shell.commands)
+
+
+_ACTIONS = {"list": _list, "new": _new, "check": _check}

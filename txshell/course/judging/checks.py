@@ -1,0 +1,308 @@
+"""What a goal is made of. To add a check, declare it here with `@check`."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cache
+from typing import TypeAlias
+
+from txshell.course.amounts import Amount, amount_at
+from txshell.course.document import Node
+from txshell.course.judging import clauses as _clauses  # noqa: F401  (declares them all)
+from txshell.course.judging.data import describe_held, read_expectations
+from txshell.course.judging.facts import Fact, Held, RecordingSession
+from txshell.course.judging.patterns import Cast, Pattern, describe, in_order, read_pattern
+from txshell.course.judging.script_cases import first_failure, read_cases
+from txshell.engine.client import Client
+from txshell.engine.events import ScriptRan, Step
+from txshell.i18n import Text, listed, msg, sentences
+from txshell.protocol.replies import to_bytes, to_text
+from txshell.shell.blocks import Code
+from txshell.shell.inspection import client_state
+from txshell.shell.wording import brief_reply, brief_word, entry_line
+
+
+@dataclass(frozen=True, slots=True)
+class Evidence:
+    session: RecordingSession
+    facts: Sequence[Fact]  # since the task began
+    cast: Cast
+
+
+@dataclass(frozen=True, slots=True)
+class Shortfall:
+    expected: Text
+    found: Text = ""
+    details: Code | None = None
+
+
+# None means that the check holds.
+Check: TypeAlias = Callable[[Evidence], Shortfall | None]
+Reader: TypeAlias = Callable[[Node], Check]
+CHECKS: dict[str, Reader] = {}
+
+
+def check(name: str) -> Callable[[Reader], Reader]:
+    return lambda reader: CHECKS.setdefault(name, reader)
+
+
+def read_checks(node: Node) -> list[Check]:
+    checks = [one for item in node.items() for one in _checks_in(item)]
+    if not checks:
+        raise node.error(msg("Give at least one check: {names}.", names=", ".join(CHECKS)))
+    return checks
+
+
+def _checks_in(node: Node) -> Iterator[Check]:
+    given = node.fields((), [*CHECKS, "expect"])
+    for name, value in given.items():
+        if name != "expect":
+            made = CHECKS[name](value)
+            yield _reworded(made, given["expect"].text()) if "expect" in given else made
+
+
+def _reworded(inner: Check, expected: Text) -> Check:
+    def judge(evidence: Evidence) -> Shortfall | None:
+        shortfall = inner(evidence)
+        return shortfall and replace(shortfall, expected=expected)
+
+    return judge
+
+
+def first_shortfall(checks: Sequence[Check], evidence: Evidence) -> Shortfall | None:
+    return next(filter(None, (one(evidence) for one in checks)), None)
+
+
+def _each_key(
+    wanted: Sequence[tuple[bytes, Text, Callable[[Held | None], bool]]],
+    found: Callable[[str, Held | None], Text],
+) -> Check:
+    def judge(evidence: Evidence) -> Shortfall | None:
+        for key, expected, fits in wanted:
+            if not fits(held := evidence.session.held(key)):
+                return Shortfall(expected, found(brief_word(key), held))
+        return None
+
+    return judge
+
+
+def _what_it_holds(key: str, held: Held | None) -> Text:
+    return msg("`{key}` holds {value}.", key=key, value=describe_held(held))
+
+
+@check("data")
+def _data(node: Node) -> Check:
+    wanted = [
+        (e.key, msg("`{key}` should hold {value}.", key=to_text(e.key), value=e.text), e.fits)
+        for e in read_expectations(node)
+    ]
+    return _each_key(wanted, _what_it_holds)
+
+
+def _amounts(node: Node) -> list[tuple[str, Amount]]:
+    return [(key, amount_at(value)) for key, value in node.mapping().items()]
+
+
+@check("size")
+def _size(node: Node) -> Check:
+    def wanted(key: str, amount: Amount) -> tuple[bytes, Text, Callable[[Held | None], bool]]:
+        text = msg(
+            "The number of items in `{key}` should be {amount}.", key=key, amount=amount.text
+        )
+        return (
+            to_bytes(key),
+            text,
+            lambda held: (
+                amount.admits(held.size if held else 0) and not (held and held.type == "string")
+            ),
+        )
+
+    return _each_key([wanted(*pair) for pair in _amounts(node)], _what_it_holds)
+
+
+@check("ttl")
+def _ttl(node: Node) -> Check:
+    def wanted(key: str, amount: Amount) -> tuple[bytes, Text, Callable[[Held | None], bool]]:
+        text = msg("The TTL of `{key}` should be {amount}.", key=key, amount=amount.text)
+        return to_bytes(key), text, lambda held: amount.admits(held.seconds_left if held else -2)
+
+    def found(key: str, held: Held | None) -> Text:
+        if held is None:
+            return _what_it_holds(key, held)
+        return msg("The TTL of `{key}` is {ttl:g}.", key=key, ttl=held.seconds_left)
+
+    return _each_key([wanted(*pair) for pair in _amounts(node)], found)
+
+
+_FLAGS: dict[str, tuple[Callable[[Client], object], Text, Text]] = {
+    "transaction": (lambda c: c.in_transaction, msg("be inside MULTI"), msg("be outside MULTI")),
+    "dirty": (lambda c: c.dirty, msg("have a broken watch"), msg("have no broken watch")),
+    "spoiled": (lambda c: c.spoiled, msg("have a spoiled queue"), msg("have no spoiled queue")),
+}
+
+
+@check("client")
+def _client(node: Node) -> Check:
+    given = node.fields(["name"], [*_FLAGS, "watching", "would"])
+    role = given["name"].string()
+    flags = [(*_FLAGS[name], given[name].flag()) for name in _FLAGS if name in given]
+    watching = given["watching"].strings() if "watching" in given else None
+    would = read_pattern(given["would"]) if "would" in given else None
+
+    def lacks(evidence: Evidence, client: Client) -> Iterator[Text]:
+        for test, if_yes, if_no, wanted in flags:
+            if bool(test(client)) != wanted:
+                yield if_yes if wanted else if_no
+        watched = {to_text(key) for _, key in client.watches}
+        if watching == () and watched:
+            yield msg("watch nothing")
+        elif watching and not watched.issuperset(watching):
+            yield msg("watch {keys}", keys=", ".join(watching))
+        if would:
+            rehearsal = evidence.session.rehearse(client.name)
+            if rehearsal is None or would.missed_by(rehearsal, evidence.cast):
+                yield msg("have an open queue that would ({what})", what=would.text)
+
+    def judge(evidence: Evidence) -> Shortfall | None:
+        client = evidence.session.client(evidence.cast.get(role, role))
+        lack = next(lacks(evidence, client), None)
+        if lack is None:
+            return None
+        state = client_state(client) or msg("idle")
+        return Shortfall(
+            msg("{client} should {what}.", client=client.name, what=lack),
+            msg("{client} is now: {state}.", client=client.name, state=state),
+        )
+
+    return judge
+
+
+@check("step")
+def _step(node: Node) -> Check:
+    pattern = read_pattern(node, ignoring=["times"])
+    times = amount_at(node.mapping()["times"]) if "times" in node.mapping() else None
+
+    def judge(evidence: Evidence) -> Shortfall | None:
+        count = sum(pattern.fits(fact, evidence.cast) for fact in evidence.facts)
+        if times.admits(count) if times else count:
+            return None
+        if times and count:
+            return Shortfall(
+                msg(
+                    "The number of steps that ({what}) should be {amount}.",
+                    what=pattern.text,
+                    amount=times.text,
+                ),
+                msg("It is {count}.", count=count),
+            )
+        return _no_such_step(pattern, evidence.facts, evidence.cast)
+
+    return judge
+
+
+@check("in_order")
+def _in_order(node: Node) -> Check:
+    patterns = [read_pattern(item) for item in node.items()]
+
+    def judge(evidence: Evidence) -> Shortfall | None:
+        matched = in_order(patterns, evidence.facts, evidence.cast)
+        if len(matched) == len(patterns):
+            return None
+        done = matched[-1].entry.number if matched else 0
+        later = [fact for fact in evidence.facts if fact.entry.number > done]
+        shortfall = _no_such_step(patterns[len(matched)], later, evidence.cast)
+        so_far = msg("Up to step {step}, all is well.", step=done) if done else ""
+        return replace(shortfall, expected=sentences(so_far, shortfall.expected))
+
+    return judge
+
+
+def _no_such_step(pattern: Pattern, facts: Sequence[Fact], cast: Cast) -> Shortfall:
+    expected = msg("The task needs a step to: {what}.", what=pattern.text)
+    moves = [fact for fact in facts if fact.is_decisive and not fact.scripted]
+    if not moves:
+        return Shortfall(expected)
+    # Of those that come equally close, the latest is the one that the learner has in mind.
+    closest = min(reversed(moves), key=lambda fact: len(pattern.missed_by(fact, cast)))
+    missed = pattern.missed_by(closest, cast)
+    if (missed and len(missed) < sum(not c.goes_without_saying for c in pattern.clauses)) or any(
+        c.goes_without_saying for c in missed
+    ):
+        expected = msg(
+            "Step {step} should also: {what}.", step=closest.entry.number, what=describe(missed)
+        )
+        return Shortfall(expected, account_of(closest))
+    return Shortfall(expected, account_of(moves[-1]))
+
+
+def account_of(fact: Fact) -> Text:
+    step, line = fact.entry.number, entry_line(fact.entry)
+    changes = [
+        msg(
+            "`{key}` from {before} to {after}",
+            key=brief_word(key),
+            before=describe_held(before),
+            after=describe_held(after),
+        )
+        for key, (before, after) in list(fact.changes.items())[:4]
+    ]
+    if changes:
+        return msg(
+            "Step {step}, `{line}`, took {changes}.", step=step, line=line, changes=listed(changes)
+        )
+    if isinstance(fact.entry, Step):
+        reply = brief_reply(fact.reply, lines=3, width=50).replace("\n", " ")
+        return msg(
+            "Step {step}, `{line}`, wrote nothing and answered `{reply}`.",
+            step=step,
+            line=line,
+            reply=reply,
+        )
+    return msg("Step {step} was `{line}`.", step=step, line=line)
+
+
+@check("never")
+def _never(node: Node) -> Check:
+    patterns = [read_pattern(item) for item in node.items()]
+
+    def judge(evidence: Evidence) -> Shortfall | None:
+        for fact in evidence.facts:
+            for pattern in patterns:
+                if pattern.fits(fact, evidence.cast):
+                    return Shortfall(
+                        msg("No step may: {what}.", what=pattern.text), account_of(fact)
+                    )
+        return None
+
+    return judge
+
+
+@check("any_of")
+def _any_of(node: Node) -> Check:
+    routes = [read_checks(item) for item in node.items()]
+    if not routes:
+        raise node.error(msg("Give at least one check: {names}.", names=", ".join(CHECKS)))
+
+    def judge(evidence: Evidence) -> Shortfall | None:
+        shortfalls = [first_shortfall(route, evidence) for route in routes]
+        return shortfalls[0] if all(shortfalls) else None
+
+    return judge
+
+
+@check("script")
+def _script(node: Node) -> Check:
+    cases = read_cases(node)
+
+    @cache
+    def judge_source(source: bytes) -> Shortfall | None:
+        failure = first_failure(cases, source)
+        return failure and Shortfall(*failure)
+
+    def judge(evidence: Evidence) -> Shortfall | None:
+        events = (e for fact in evidence.facts if not fact.scripted for e in fact.events)
+        sources = [event.source for event in events if isinstance(event, ScriptRan)]
+        if not sources:
+            return Shortfall(msg("The task needs a script of yours, run with EVAL."))
+        return judge_source(sources[-1])
+
+    return judge

@@ -1,0 +1,348 @@
+"""The fields of a pattern. To add one, declare it here with `@clause`."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence, Sized
+from dataclasses import fields, is_dataclass
+from enum import Enum
+from typing import Any
+
+from txshell.course.amounts import amount_at, read_amount
+from txshell.course.answers import Answer, read_answer
+from txshell.course.document import Node
+from txshell.course.judging.data import Expectation, Gain, read_expectations, read_gains
+from txshell.course.judging.facts import Fact, keys_named
+from txshell.course.judging.patterns import RIVAL, Cast, Clause, clause, in_order, read_pattern
+from txshell.engine.events import (
+    Event,
+    ScriptRan,
+    TransactionAborted,
+    TransactionDiscarded,
+    TransactionEnded,
+    TransactionRan,
+    TransactionRefused,
+)
+from txshell.engine.registry import COMMANDS, command_named
+from txshell.i18n import Text, joined, listed, msg
+from txshell.protocol.replies import Error, to_bytes, to_text
+from txshell.session.timeline import Interlude
+
+
+def answer_at(node: Node) -> Answer:
+    text = f"[{', '.join(node.strings())}]" if isinstance(node.value, list) else node.string()
+    answer = read_answer(text, None)
+    if answer is None:
+        raise node.error(msg("Give a reply such as `5`, `OK`, `nil`, `error` or `[1, error]`."))
+    return answer
+
+
+def _either(texts: Sequence[Text]) -> Text:
+    return joined(texts, msg(" or "))
+
+
+def _with_keys(
+    node: Node, wanted: Callable[[str], Text], has: Callable[[Fact, bytes], bool]
+) -> Iterator[Clause]:
+    keys = [to_bytes(key) for key in node.strings()]
+    names = ", ".join(f"`{key}`" for key in node.strings())
+    yield Clause(wanted(names), lambda fact, _: all(has(fact, key) for key in keys))
+
+
+@clause("by")
+def _by(node: Node) -> Iterator[Clause]:
+    name = node.string()
+    yield Clause(
+        msg("be sent by {client}", client=name),
+        lambda fact, cast: name == RIVAL or fact.entry.client == cast.get(name, name),
+    )
+
+
+def _ending_of(fact: Fact) -> set[str]:
+    match fact.event(TransactionEnded):
+        case TransactionRan(results=results):
+            return {
+                "ran",
+                "errors" if any(isinstance(r.reply, Error) for r in results) else "clean",
+            }
+        case TransactionAborted():
+            return {"nil"}
+        case TransactionRefused():
+            return {"execabort"}
+        case TransactionDiscarded():
+            return {"discarded"}
+    return set()
+
+
+_ENDINGS = {
+    "ran": msg("be an EXEC that runs its queue"),
+    "clean": msg("be an EXEC that runs with no errors"),
+    "errors": msg("be an EXEC with an error in its array"),
+    "nil": msg("be an EXEC that answers nil"),
+    "execabort": msg("be an EXEC that is refused"),
+    "discarded": msg("throw a queue away"),
+}
+
+
+@clause("ending")
+def _ending(node: Node) -> Iterator[Clause]:
+    endings = [item.one_of(_ENDINGS) for item in node.items()]
+    wanted = _either([_ENDINGS[ending] for ending in endings])
+    yield Clause(wanted, lambda fact, _: not _ending_of(fact).isdisjoint(endings))
+
+
+_SETTINGS: dict[str, tuple[Text, Callable[[Fact], object]]] = {
+    "transaction": (msg("be a transaction"), lambda fact: fact.event(TransactionEnded)),
+    "script": (msg("run a script"), lambda fact: fact.event(ScriptRan)),
+    "alone": (
+        msg("be one command, outside any transaction or script"),
+        lambda fact: fact.commands and not (fact.event(TransactionEnded) or fact.event(ScriptRan)),
+    ),
+}
+
+
+@clause("in")
+def _in(node: Node) -> Iterator[Clause]:
+    settings = [_SETTINGS[item.one_of(_SETTINGS)] for item in node.items()]
+    wanted = _either([text for text, _ in settings])
+    yield Clause(wanted, lambda fact, _: any(test(fact) for _, test in settings))
+
+
+@clause("reads")
+def _reads(node: Node) -> Iterator[Clause]:
+    return _with_keys(
+        node, lambda keys: msg("read {keys}", keys=keys), lambda f, key: key in f.read
+    )
+
+
+@clause("writes")
+def _writes(node: Node) -> Iterator[Clause]:
+    return _with_keys(
+        node, lambda keys: msg("write {keys}", keys=keys), lambda f, key: key in f.written
+    )
+
+
+@clause("names")
+def _names(node: Node) -> Iterator[Clause]:
+    return _with_keys(
+        node,
+        lambda keys: msg("be aimed at {keys}", keys=keys),
+        lambda fact, key: any(
+            key in keys_named(a) for a in (fact.argv, *(r.argv for r in fact.commands))
+        ),
+    )
+
+
+@clause("watching")
+def _watching(node: Node) -> Iterator[Clause]:
+    return _with_keys(
+        node,
+        lambda keys: msg("come while watching {keys}", keys=keys),
+        lambda f, key: key in f.watching,
+    )
+
+
+@clause("guarded")
+def _guarded(node: Node) -> Iterator[Clause]:
+    return _with_keys(
+        node,
+        lambda keys: msg("follow a WATCH of {keys}, and a read made after that WATCH", keys=keys),
+        lambda fact, key: key in fact.guarded,
+    )
+
+
+@clause("changes")
+def _changes(node: Node) -> Iterator[Clause]:
+    for gain in read_gains(node):
+        yield from _gain_clauses(gain)
+
+
+def _gain_clauses(gain: Gain) -> Iterator[Clause]:
+    key = gain.key
+
+    def has_gained(fact: Fact) -> bool:
+        return gain.fits(fact.changes.get(key, (None, None)))
+
+    yield Clause(
+        msg("change `{key}` by {amount}", key=gain.place, amount=amount_at(gain.node).text),
+        lambda fact, _: has_gained(fact),
+    )
+    yield Clause(
+        msg(
+            "work from what `{key}` holds, rather than overwrite it with the result", key=gain.place
+        ),
+        lambda fact, _: not has_gained(fact) or fact.builds_on_old_value(key),
+        goes_without_saying=True,
+    )
+
+
+@clause("sets")
+def _sets(node: Node) -> Iterator[Clause]:
+    return map(_sets_clause, read_expectations(node))
+
+
+def _sets_clause(expected: Expectation) -> Clause:
+    key = expected.key
+    return Clause(
+        msg("leave {value} in `{key}`", key=to_text(key), value=expected.text),
+        lambda fact, _: key in fact.changes and expected.fits(fact.changes[key][1]),
+    )
+
+
+@clause("expires")
+def _expires(node: Node) -> Iterator[Clause]:
+    def clause_for(key: str, seconds: Node) -> Clause:
+        amount = amount_at(seconds)
+
+        def holds(fact: Fact, _: Cast) -> bool:
+            after = fact.changes.get(to_bytes(key), (None, None))[1]
+            return after is not None and amount.admits(after.seconds_left)
+
+        return Clause(
+            msg("leave `{key}` with a TTL of {amount} s", key=key, amount=amount.text), holds
+        )
+
+    return (clause_for(key, seconds) for key, seconds in node.mapping().items())
+
+
+@clause("reply")
+def _reply(node: Node) -> Iterator[Clause]:
+    answer = answer_at(node)
+    yield Clause(
+        msg("answer `{reply}`", reply=", ".join(node.strings())),
+        lambda fact, _: bool(fact.argv) and answer.fits(fact.reply),
+    )
+
+
+@clause("fails")
+def _fails(node: Node) -> Iterator[Clause]:
+    words = "" if node.string() in ("any", "yes") else node.string()
+
+    def holds(fact: Fact, _: Cast) -> bool:
+        refused = fact.event(TransactionRefused)
+        replies = [fact.reply, refused.spoiler.error if refused else None]
+        replies += [ran.reply for ran in fact.commands]
+        return any(isinstance(reply, Error) and words in reply.text for reply in replies)
+
+    yield Clause(
+        msg("meet the error `{words}`", words=words) if words else msg("meet an error"), holds
+    )
+
+
+@clause("command")
+def _command(node: Node) -> Iterator[Clause]:
+    names = [item.one_of([command.name for command in COMMANDS.values()]) for item in node.items()]
+
+    def holds(fact: Fact, _: Cast) -> bool:
+        commands = (
+            command_named(argv) for argv in (fact.argv, *(r.argv for r in fact.commands)) if argv
+        )
+        return any(command and command.name in names for command in commands)
+
+    yield Clause(msg("use {commands}", commands=_either(names)), holds)
+
+
+_BREAKERS = {
+    "other": msg("be aborted by another client's write"),
+    "self": msg("be aborted by the client's own write"),
+    "expiry": msg("be aborted by an expiry"),
+}
+
+
+@clause("broken_by")
+def _broken_by(node: Node) -> Iterator[Clause]:
+    culprit = node.one_of(_BREAKERS)
+
+    def holds(fact: Fact, _: Cast) -> bool:
+        aborted = fact.event(TransactionAborted)
+        return any(
+            culprit
+            == ("expiry" if not b.cause else "self" if b.cause.client == b.watcher else "other")
+            for b in (aborted.breaks if aborted else ())
+        )
+
+    yield Clause(_BREAKERS[culprit], holds)
+
+
+@clause("would")
+def _would(node: Node) -> Iterator[Clause]:
+    inner = read_pattern(node)
+    yield Clause(
+        msg("drop a queue that would ({what})", what=inner.text),
+        lambda fact, cast: fact.would is not None and not inner.missed_by(fact.would, cast),
+    )
+
+
+@clause("inside")
+def _inside(node: Node) -> Iterator[Clause]:
+    patterns = [read_pattern(item) for item in node.items()]
+    what = joined((pattern.text for pattern in patterns), msg(", then "))
+    yield Clause(
+        msg("hold commands that ({what})", what=what),
+        lambda fact, cast: len(in_order(patterns, fact.inner(), cast)) == len(patterns),
+    )
+
+
+@clause("not")
+def _not(node: Node) -> Iterator[Clause]:
+    inner = read_pattern(node)
+    yield Clause(
+        msg("not ({what})", what=inner.text), lambda fact, cast: bool(inner.missed_by(fact, cast))
+    )
+
+
+@clause("action")
+def _action(node: Node) -> Iterator[Clause]:
+    """A :command that is a step, by the form that the timeline gives it."""
+    actions = [action.split() for action in node.strings()]
+    yield Clause(
+        msg("be {actions}", actions=_either([f"`{action}`" for action in node.strings()])),
+        lambda fact, _: (
+            isinstance(fact.entry, Interlude)
+            and any(fact.entry.line.split()[: len(words)] == words for words in actions)
+        ),
+    )
+
+
+def event_kinds(base: type[Event] = Event) -> dict[str, type[Event]]:
+    """By the names that lesson files use: `KeyExpired` is `key-expired`."""
+    kinds = {}
+    for kind in base.__subclasses__():
+        kinds[re.sub(r"(?<!^)(?=[A-Z])", "-", kind.__name__).lower()] = kind
+        kinds.update(event_kinds(kind))
+    return kinds
+
+
+@clause("event")
+def _event(node: Node) -> Iterator[Clause]:
+    kinds = event_kinds()
+    name = (node.mapping().get("name", node) if isinstance(node.value, dict) else node).one_of(
+        kinds
+    )
+    kind: Any = kinds[name]
+    known = [field.name for field in fields(kind)] if is_dataclass(kind) else []
+    given = node.fields(["name"], known) if isinstance(node.value, dict) else {}
+    details = {field: value.string() for field, value in given.items() if field != "name"}
+
+    def holds(fact: Fact, cast: Cast) -> bool:
+        return any(
+            all(
+                _says(getattr(event, field), cast.get(text, text))
+                for field, text in details.items()
+            )
+            for event in fact.events
+            if isinstance(event, kinds[name])
+        )
+
+    what = listed([name, *(f"{field} {text}" for field, text in details.items())])
+    yield Clause(msg("cause the event ({what})", what=what), holds)
+
+
+def _says(value: object, wanted: str) -> bool:
+    if isinstance(value, bool):
+        return value == (wanted in ("yes", "true"))
+    if isinstance(value, Enum):
+        return value.name.lower().replace("_", "-") == wanted
+    if isinstance(value, bytes | str):
+        return (to_text(value) if isinstance(value, bytes) else value) == wanted
+    amount = read_amount(wanted)
+    number = len(value) if isinstance(value, Sized) else value
+    return amount is not None and isinstance(number, int | float) and amount.admits(number)

@@ -1,0 +1,68 @@
+"""A pattern describes one step by what it did. Its fields are declared in clauses.py."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import TypeAlias
+
+from txshell.course.document import Node
+from txshell.course.judging.facts import Fact
+from txshell.i18n import Text, joined, msg
+
+RIVAL = "rival"
+
+# Which real client plays each client that the lesson names.
+Cast: TypeAlias = Mapping[str, str]
+
+
+@dataclass(frozen=True, slots=True)
+class Clause:
+    wanted: Text  # finishes "The step should ..."
+    holds: Callable[[Fact, Cast], bool]
+    goes_without_saying: bool = False  # mentioned only when it is what went wrong
+
+
+@dataclass(frozen=True, slots=True)
+class Pattern:
+    clauses: tuple[Clause, ...]
+    of_rival: bool = False
+
+    @property
+    def text(self) -> Text:
+        return describe([clause for clause in self.clauses if not clause.goes_without_saying])
+
+    def fits(self, fact: Fact, cast: Cast) -> bool:
+        return fact.scripted == self.of_rival and all(c.holds(fact, cast) for c in self.clauses)
+
+    def missed_by(self, fact: Fact, cast: Cast) -> list[Clause]:
+        return [clause for clause in self.clauses if not clause.holds(fact, cast)]
+
+
+def describe(clauses: Sequence[Clause]) -> Text:
+    return joined((clause.wanted for clause in clauses), msg("; "))
+
+
+Reader: TypeAlias = Callable[[Node], Iterator[Clause]]
+CLAUSES: dict[str, Reader] = {}
+
+
+def clause(name: str) -> Callable[[Reader], Reader]:
+    return lambda reader: CLAUSES.setdefault(name, reader)
+
+
+def read_pattern(node: Node, ignoring: Sequence[str] = ()) -> Pattern:
+    given = node.fields((), [*CLAUSES, *ignoring])
+    clauses = tuple(
+        c for name, value in given.items() if name in CLAUSES for c in CLAUSES[name](value)
+    )
+    if not clauses:
+        raise node.error(msg("Describe the step with one of: {names}.", names=", ".join(CLAUSES)))
+    return Pattern(clauses, "by" in given and given["by"].string() == RIVAL)
+
+
+def in_order(patterns: Sequence[Pattern], facts: Sequence[Fact], cast: Cast) -> list[Fact]:
+    """The facts that fit the patterns one after another, as far as they go."""
+    matched: list[Fact] = []
+    for fact in facts:
+        if len(matched) < len(patterns) and patterns[len(matched)].fits(fact, cast):
+            matched.append(fact)
+    return matched

@@ -1,0 +1,67 @@
+"""A learner's Lua script, tried on cases that they were not shown."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from txshell.course.answers import Answer, read_answer
+from txshell.course.document import Node
+from txshell.course.script import Script, read_lesson_script
+from txshell.engine.events import Step
+from txshell.i18n import Text, msg
+from txshell.protocol.quoting import quote
+from txshell.shell.blocks import Code, Echo, Output, Problem
+from txshell.shell.core import Shell
+
+PLACEHOLDER = "$SCRIPT"
+
+
+@dataclass(frozen=True, slots=True)
+class Case:
+    name: Text
+    script: Script
+    answers: dict[int, Answer]  # by line
+
+
+def read_cases(node: Node) -> list[Case]:
+    return [_read_case(item) for item in node.items()]
+
+
+def _read_case(node: Node) -> Case:
+    given = node.fields(["case", "commands"])
+    script = read_lesson_script(given["commands"])
+    answers = {}
+    for typed in script.commands:
+        if typed.expected:
+            answer = read_answer("\n".join(typed.expected), None)
+            if answer is None:
+                problem = msg("Give a reply such as `5`, `OK`, `nil`, `error` or `[1, error]`.")
+                raise script.error(typed, Problem(problem))
+            answers[typed.line] = answer
+    if PLACEHOLDER not in script.source or not answers:
+        raise given["commands"].error(
+            msg("A case needs a line such as `A> EVAL $SCRIPT 1 stock`, and a reply to expect.")
+        )
+    return Case(given["case"].text(), script, answers)
+
+
+def first_failure(cases: Sequence[Case], source: bytes) -> tuple[Text, Text, Code] | None:
+    """What was expected, what went wrong, and the case as far as it was played."""
+    for case in cases:
+        shell, shown = Shell(), []
+        for typed in case.script.commands:
+            filled = replace(typed, text=typed.text.replace(PLACEHOLDER, quote(source)))
+            for block in case.script.play_item(filled, shell):
+                if isinstance(block, Echo):
+                    shown.append(block.prompt + typed.text.replace(PLACEHOLDER, "<script>"))
+                elif isinstance(block, Output):
+                    shown.append(block.text)
+            step = next(reversed(shell.session.timeline), None)
+            answer = case.answers.get(typed.line)
+            if answer and not (isinstance(step, Step) and answer.fits(step.reply)):
+                expected = " ".join(line.strip() for line in typed.expected)
+                return (
+                    msg("Your script was tried on another case: {case}.", case=case.name),
+                    msg("The last reply below should be `{reply}`.", reply=expected),
+                    Code("\n".join(shown)),
+                )
+    return None

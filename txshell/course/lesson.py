@@ -1,0 +1,65 @@
+"""A lesson, as one YAML file holds it. The format is in docs/writing-lessons.md."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from txshell.course import steps as _steps  # noqa: F401  (declares the kinds)
+from txshell.course.document import Node
+from txshell.course.step import LessonStep, read_step
+from txshell.i18n import Text, msg
+from txshell.shell.names import MOST_PANES
+
+MAX_STEPS = 200
+
+
+@dataclass(frozen=True, slots=True)
+class Chapter:
+    id: str
+    number: int
+    title: Text
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Lesson:
+    id: str
+    title: Text
+    summary: Text  # what to take away, shown at the end
+    steps: Sequence[LessonStep]
+    chapter: Chapter
+    path: Path
+    ours: bool  # part of txshell's own course
+
+    @property
+    def key(self) -> str:
+        """Its name in saved progress, where a teacher's lesson must not pass for one of ours."""
+        return self.id if self.ours else f"other/{self.id}"
+
+    @property
+    def clients(self) -> tuple[str, ...]:
+        scripts = (s for step in self.steps for s in (step.frame.show, *step.scripts()[:1]))
+        return tuple(sorted({"A"}.union(*(script.clients for script in scripts)))[:MOST_PANES])
+
+
+def read_lesson(root: Node, path: Path, chapter: Chapter, ours: bool) -> Lesson:
+    given = root.fields(["format", "id", "title", "steps"], ["summary"])
+    nodes = given["steps"].items()
+    if not 0 < len(nodes) <= MAX_STEPS:
+        raise given["steps"].error(msg("A lesson has from 1 to {limit} steps.", limit=MAX_STEPS))
+    steps: dict[str, LessonStep] = {}
+    for node in nodes:
+        step = read_step(node)
+        if steps.setdefault(step.frame.id, step) is not step:
+            raise node.error(
+                msg("An earlier step has the same id or text. Give each its own `id`.")
+            )
+    summary = given["summary"].text() if "summary" in given else ""
+    return Lesson(
+        given["id"].identifier(),
+        given["title"].text(),
+        summary,
+        [*steps.values()],
+        chapter,
+        path,
+        ours,
+    )

@@ -1,0 +1,84 @@
+"""The commands inside a lesson file. They may do no more than a learner's could, less files."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from txshell.course.document import Node
+from txshell.errors import UserError
+from txshell.i18n import msg
+from txshell.protocol.transcript import Item, Remark, Typed
+from txshell.shell.blocks import Block, Comment, Problem
+from txshell.shell.core import Shell
+from txshell.shell.meta import META_COMMANDS
+from txshell.shell.scripts import read_script
+
+MAX_SCRIPT_LINES = 500
+
+
+@dataclass(frozen=True, slots=True)
+class Script:
+    items: tuple[Item, ...] = ()
+    source: str = ""
+    file: object = None
+    line: int = 0  # of the `|`, which the items' own lines count from
+
+    def __bool__(self) -> bool:
+        return bool(self.items)
+
+    @property
+    def commands(self) -> list[Typed]:
+        return [item for item in self.items if isinstance(item, Typed) and item.text]
+
+    @property
+    def clients(self) -> set[str]:
+        return {typed.client or "A" for typed in self.commands if not typed.is_meta or typed.client}
+
+    def error(self, item: Item, problem: UserError | Problem) -> UserError:
+        return UserError(problem.text, self.file, self.line + item.line)
+
+    def play(self, shell: Shell) -> list[Block]:
+        return [block for _, blocks in self.play_by_line(shell) for block in blocks]
+
+    def play_by_line(self, shell: Shell) -> Iterator[tuple[Item, list[Block]]]:
+        for item in self.items:
+            yield item, self.play_item(item, shell)
+
+    def play_item(self, item: Item, shell: Shell) -> list[Block]:
+        if isinstance(item, Remark):
+            return [Comment(item.text)]
+        self.refuse_unsafe(item, shell)
+        blocks = shell.submit(item)
+        for block in blocks:
+            if isinstance(block, Problem):
+                raise self.error(item, block)
+        return blocks
+
+    def refuse_unsafe(self, typed: Typed, shell: Shell | None = None) -> None:
+        """Checked on loading, and again on playing, when the shell's own commands are known."""
+        name = "".join(typed.text.replace("：", ":").lower().split()[:1])
+        command = (shell.commands if shell else META_COMMANDS).get(name)
+        if name in ("exit", "quit") or (command and not command.scriptable):
+            problem = msg("A lesson file may not use `{name}`.", name=name)
+            raise self.error(typed, Problem(problem))
+
+
+def read_lesson_script(node: Node | None) -> Script:
+    if node is None:
+        return Script()
+    source = node.block()
+    if source.count("\n") > MAX_SCRIPT_LINES:
+        raise node.error(msg("A block has at most {limit} lines.", limit=MAX_SCRIPT_LINES))
+    try:
+        items, warnings = read_script(source)
+        if warnings:
+            raise warnings[0]
+    except UserError as error:
+        raise UserError(error.problem, node.file, node.line + (error.line or 0)) from None
+    script = Script(tuple(items), source.strip("\n"), node.file, node.line)
+    if not script.commands:
+        raise node.error(msg("This block has no commands."))
+    for typed in script.commands:
+        script.refuse_unsafe(typed)
+    # Whoever typed last at the prompt, a block with no prompts is client A's.
+    script.commands[0].client = script.commands[0].client or "A"
+    return script

@@ -1,0 +1,131 @@
+"""What all kinds of step have in common. A kind is declared once, with `@step_kind`."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from hashlib import sha256
+from typing import TypeAlias
+
+from txshell.course.document import Node
+from txshell.course.script import Script, read_lesson_script
+from txshell.errors import UserError, with_suggestion
+from txshell.i18n import Text, msg, render
+from txshell.protocol.transcript import Typed
+from txshell.shell.blocks import Block
+from txshell.shell.core import Shell
+
+
+@dataclass(frozen=True, slots=True)
+class Frame:
+    """The fields that every step may have."""
+
+    node: Node
+    kind: str
+    id: str
+    text: Text
+    setup: Script  # starts from an empty server, unseen
+    show: Script  # played for the learner to see
+    hints: tuple[Text, ...]
+    explain: Text
+
+
+class Turn:
+    """A learner at one step. By itself it is a step that asks nothing."""
+
+    def __init__(self, shell: Shell) -> None:
+        self.shell = shell
+        self.passed = False
+
+    def present(self) -> list[Block]:
+        """What the step asks. `:task` shows it again, so it changes nothing."""
+        return []
+
+    def question(self) -> Text | None:
+        """The prompt, if the step wants an answer rather than commands."""
+        return None
+
+    def submit(self, typed: Typed) -> list[Block]:
+        """Any line, the empty one too, except for the tutor's own :commands."""
+        return self.shell.submit(typed)
+
+    def solution(self) -> list[Block]:
+        return []
+
+
+class LessonStep:
+    # Whether the text comes before the commands of `show`, or asks about them afterwards.
+    text_comes_first = False
+    # Whether the step runs Python from the lesson file, which needs the learner's trust.
+    carries_python = False
+
+    def __init__(self, frame: Frame) -> None:
+        self.frame = frame
+
+    def begin(self, shell: Shell) -> Turn:
+        """`shell` is in the state that the step starts from, `setup` and `show` played."""
+        raise NotImplementedError
+
+    def play_model(self, shell: Shell) -> list[Block]:
+        """Do what a learner who makes no slip would, so that the next step can start there."""
+        return []
+
+    def first_client(self) -> str | None:
+        """Whose prompt the learner should start at."""
+        return None
+
+    def captions(self) -> Sequence[Text]:
+        """What a demo says to pose the step."""
+        return (self.frame.text,)
+
+    def scripts(self) -> Sequence[Script]:
+        """Its own blocks of commands, apart from `setup` and `show`."""
+        return ()
+
+    def faults(self, fresh_shell: Callable[[], Shell], ours: bool) -> Iterator[UserError]:
+        """For `lessons check`. Our own course is held to more than a teacher's lesson."""
+        return iter(())
+
+
+Reader: TypeAlias = Callable[[Frame, dict[str, Node]], LessonStep]
+_COMMON_FIELDS = ("id", "setup", "show", "hints", "explain")
+STEP_KINDS: dict[str, tuple[Reader, Sequence[str], Sequence[str]]] = {}
+
+
+def step_kind(
+    name: str, required: Sequence[str] = (), optional: Sequence[str] = ()
+) -> Callable[[Reader], Reader]:
+    """The field called `name` holds the step's text, and tells its kind."""
+    return lambda reader: STEP_KINDS.setdefault(name, (reader, required, optional))[0]
+
+
+def read_step(node: Node) -> LessonStep:
+    kind = _kind_of(node)
+    reader, required, optional = STEP_KINDS[kind]
+    given = node.fields([kind, *required], [*_COMMON_FIELDS, *optional])
+    text = given[kind].text()
+    frame = Frame(
+        node,
+        kind,
+        given["id"].identifier() if "id" in given else _id_from(text),
+        text,
+        read_lesson_script(given.get("setup")),
+        read_lesson_script(given.get("show")),
+        tuple(hint.text() for hint in given["hints"].items()) if "hints" in given else (),
+        given["explain"].text() if "explain" in given else "",
+    )
+    return reader(frame, given)
+
+
+def _kind_of(node: Node) -> str:
+    names = list(node.mapping())
+    kinds = [name for name in names if name in STEP_KINDS]
+    if len(kinds) == 1:
+        return kinds[0]
+    problem = msg("A step has exactly one of these fields: {names}.", names=", ".join(STEP_KINDS))
+    known = {*_COMMON_FIELDS, *(f for _, needs, may in STEP_KINDS.values() for f in (*needs, *may))}
+    stranger = next((name for name in names if name not in known), "")
+    raise node.error(problem if kinds else with_suggestion(problem, stranger, STEP_KINDS))
+
+
+def _id_from(text: Text) -> str:
+    """Not the position, so that adding a step does not shift anybody's progress."""
+    return sha256(render(text, "en").encode(errors="replace")).hexdigest()[:8]

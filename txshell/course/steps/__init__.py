@@ -1,0 +1,7 @@
+"""The kinds of step, a module for each. Importing a module declares its kinds."""
+
+from importlib import import_module
+from pkgutil import iter_modules
+
+for _module in iter_modules(__path__):
+    import_module(f"{__name__}.{_module.name}")

@@ -1,0 +1,50 @@
+"""The state that each step of a lesson starts from, found by playing the steps before it.
+
+Resuming, `:retry` and `:skip` all come here, so no engine state is ever stored.
+"""
+
+from collections.abc import Iterator, Mapping
+
+from txshell.course.judging.attempt import play_as_lesson, recording
+from txshell.course.judging.facts import RecordingSession
+from txshell.course.lesson import Lesson
+from txshell.course.step import LessonStep
+from txshell.shell.blocks import Block
+from txshell.shell.core import Preferences, Shell
+from txshell.shell.meta import MetaCommand
+
+
+def shell_before(
+    lesson: Lesson, index: int, commands: Mapping[str, MetaCommand] | None = None
+) -> Shell:
+    """A shell as step `index` finds it: its `setup` played, but not its `show`."""
+    first = max((at for at in range(index + 1) if lesson.steps[at].frame.setup), default=0)
+    shell = fresh_shell(commands)
+    play_as_lesson(lesson.steps[first].frame.setup, shell)
+    for step in lesson.steps[first:index]:
+        play_step(step, shell)
+    return shell
+
+
+def fresh_shell(commands: Mapping[str, MetaCommand] | None = None) -> Shell:
+    shell = Shell(RecordingSession(), Preferences(notes=False, interactive=False))
+    shell.commands.update(commands or {})
+    return shell
+
+
+def play_step(step: LessonStep, shell: Shell) -> list[Block]:
+    return play_as_lesson(step.frame.show, shell) + step.play_model(shell)
+
+
+def are_alike(one: Shell, other: Shell) -> bool:
+    """Whether a lesson can go on from either with the same replies, whatever was typed."""
+    return list(_outlook(recording(one))) == list(_outlook(recording(other)))
+
+
+def _outlook(session: RecordingSession) -> Iterator[object]:
+    yield session.data()
+    for name, client in sorted(session.backend.clients.items()):
+        if client.in_transaction or client.watches or client.database or client.protocol != 2:
+            would = session.rehearse(name)
+            yield name, client.database, client.protocol, set(client.watches)
+            yield client.dirty, bool(client.spoiled), would and (would.reply, would.changes)

@@ -1,0 +1,295 @@
+"""Takes a learner through lessons, at an ordinary prompt."""
+
+from collections.abc import Callable, Sequence
+
+from txshell.course import overview
+from txshell.course.catalog import named
+from txshell.course.judging.attempt import play_as_lesson
+from txshell.course.lesson import Lesson
+from txshell.course.progress import WHOLE_LESSON, Outcome, Progress
+from txshell.course.step import LessonStep, Turn
+from txshell.course.track import are_alike, shell_before
+from txshell.errors import UserError, with_suggestion
+from txshell.i18n import Message, Text, msg
+from txshell.protocol.transcript import Typed
+from txshell.session.timeline import MAX_ENTRIES
+from txshell.shell import inspection
+from txshell.shell.activity import Activity
+from txshell.shell.blocks import Block, Heading, Note, Prose, Verdict
+from txshell.shell.core import Shell
+from txshell.shell.meta import MetaCommand, Topic, whole_number
+
+_ROWS_SHOWN = 12
+
+
+class Tutor(Activity):
+    """`parent` lends its preferences and :commands. Lessons run on an engine of their own."""
+
+    def __init__(
+        self,
+        parent: Shell,
+        lessons: Sequence[Lesson],
+        progress: Progress,
+        first: Lesson | None = None,
+        trusted: bool = False,
+    ) -> None:
+        super().__init__(parent)
+        self._parent = parent
+        self._lessons = lessons
+        self._progress = progress
+        self._trusted = trusted
+        self._lesson = self._vetted(first or overview.lesson_to_resume(lessons, progress))
+        self._index = 0
+        self._turn = Turn(parent)
+        self._step_began = 0  # the position on the timeline
+        self._hints_given = 0
+        self._saw_solution = False
+        # While the learner reads, what Enter will do.
+        self._on_enter: Callable[[], list[Block]] | None = None
+        self._own_commands = self._declare_commands()
+
+    @property
+    def _step(self) -> LessonStep:
+        return self._lesson.steps[self._index]
+
+    def start(self) -> list[Block]:
+        return self._with_warning(self._open(self._lesson))
+
+    def question(self) -> Text | None:
+        return None if self._on_enter else self._turn.question()
+
+    def status(self) -> Text:
+        return msg(
+            "{lesson} {step}/{steps}: {keys}",
+            lesson=self._lesson.id,
+            step=self._index + 1,
+            steps=len(self._lesson.steps),
+            keys=msg("Enter goes on") if self._on_enter else ":hint :task :retry",
+        )
+
+    def clients(self) -> tuple[str, ...]:
+        return self._lesson.clients
+
+    def submit(self, typed: Typed) -> list[Block]:
+        name = "".join(typed.text.replace("：", ":").lower().split()[:1])
+        if name in self._own_commands and name != ":undo":
+            blocks = self.shell.submit(typed)
+        elif self._on_enter:
+            is_enter = not typed.text and not typed.prompted
+            blocks = self._on_enter() if is_enter else self.shell.submit(typed)
+        else:
+            blocks = self._turn.submit(typed)
+            blocks += self._pass() if self._turn.passed else []
+        return self._with_warning(blocks)
+
+    def stop(self) -> list[Block]:
+        is_saved = self._progress.trouble is None
+        self._progress.close()
+        saved = [Note(msg("Your place is saved. `txshell learn` or `:learn` comes back to it."))]
+        return [*self.shell.farewell(), *(saved if is_saved else [])]
+
+    def _vetted(self, lesson: Lesson) -> Lesson:
+        if any(step.carries_python for step in lesson.steps) and not (lesson.ours or self._trusted):
+            problem = msg(
+                "This lesson carries Python, which would run with all your rights."
+                " Read it first, and then use `txshell learn --trust`."
+            )
+            raise UserError(problem, lesson.path)
+        return lesson
+
+    def _open(self, lesson: Lesson) -> list[Block]:
+        self._lesson = self._vetted(lesson)
+        index, saw_solution = overview.step_to_resume(lesson, self._progress)
+        number = self._lessons.index(lesson) + 1
+        blocks: list[Block] = [
+            Heading(msg("Lesson {number}: {title}", number=number, title=lesson.title))
+        ]
+        if index:
+            blocks.append(Note(msg("Back where you stopped. `:back` goes to the step before.")))
+        return blocks + self._enter(index, saw_solution=saw_solution)
+
+    def _enter(
+        self, index: int, *, going_on: bool = False, saw_solution: bool = False
+    ) -> list[Block]:
+        """`going_on` keeps the learner's own state, where the lesson can go on from it."""
+        on_track = shell_before(self._lesson, index, self._parent.commands)
+        self._index, self._saw_solution, self._hints_given = index, saw_solution, 0
+        self._on_enter = None
+        step, frame = self._step, self._step.frame
+        self._progress.move_to(self._lesson.key, frame.id, saw_solution)
+
+        state: list[Block] = []
+        if frame.setup or not going_on or not are_alike(self.shell, on_track):
+            self._adopt(on_track)
+            state = self._state(
+                msg("Fresh data") if frame.setup else msg("The lesson goes on from here")
+            )
+        shown = play_as_lesson(frame.show, self.shell)
+        self._step_began = self.shell.session.timeline.position
+        self._turn = step.begin(self.shell)
+        self.shell.current = step.first_client() or self.shell.current
+
+        blocks: list[Block] = [Heading(f"{index + 1}/{len(self._lesson.steps)}")]
+        blocks += [Prose(frame.text)] if step.text_comes_first else []
+        blocks += [*state, *shown, *self._turn.present()]
+        return blocks + (self._pass() if self._turn.passed else [])
+
+    def _adopt(self, shell: Shell) -> None:
+        shell.preferences = self._parent.preferences
+        shell.commands.pop(":clock", None)  # here only :sleep moves it
+        shell.add_commands(*self._own_commands.values())
+        self.shell = shell
+
+    def _state(self, title: Text) -> list[Block]:
+        session = self.shell.session
+        tables = (
+            inspection.keys_table(session, _ROWS_SHOWN),
+            inspection.watches_table(session, _ROWS_SHOWN),
+            inspection.queue_table(session, _ROWS_SHOWN),
+        )
+        return [Note(title, details=table) for table in tables[:1] if table.rows] + [
+            table for table in tables[1:] if table.rows
+        ]
+
+    def _pass(self) -> list[Block]:
+        explanation = [Prose(self._step.frame.explain)] if self._step.frame.explain else []
+        return [
+            *explanation,
+            *self._leave_step(Outcome.SHOWN if self._saw_solution else Outcome.SOLVED),
+        ]
+
+    def _leave_step(self, outcome: Outcome) -> list[Block]:
+        steps, following = self._lesson.steps, self._index + 1
+        next_id = steps[following].frame.id if following < len(steps) else WHOLE_LESSON
+        self._progress.record(self._lesson.key, self._step.frame.id, outcome, next_id)
+        if following == len(steps):
+            return self._finish_lesson()
+
+        def go_on() -> list[Block]:
+            return self._enter(following, going_on=outcome is not Outcome.SKIPPED)
+
+        # Wait only where there is something to read that the next step would push away.
+        has_news = (
+            self._step.text_comes_first or self._step.frame.explain or steps[following].frame.setup
+        )
+        if outcome is Outcome.SKIPPED or not has_news:
+            return go_on()
+        self._on_enter = go_on
+        return [Note(msg("Press Enter to go on."))]
+
+    def _finish_lesson(self) -> list[Block]:
+        lesson, outcomes = self._lesson, self._progress.outcomes()
+        worst = min(
+            outcomes.get((lesson.key, step.frame.id), Outcome.SKIPPED) for step in lesson.steps
+        )
+        self._progress.record(lesson.key, WHOLE_LESSON, worst, WHOLE_LESSON)
+        endings = {
+            Outcome.SOLVED: msg("Lesson complete: {title}", title=lesson.title),
+            Outcome.SHOWN: msg(
+                "Lesson complete, with a solution shown: {title}", title=lesson.title
+            ),
+            Outcome.SKIPPED: msg(
+                "End of the lesson, with steps skipped: {title}", title=lesson.title
+            ),
+        }
+        blocks: list[Block] = [Verdict(worst > Outcome.SKIPPED, endings[worst])]
+        blocks += [Prose(lesson.summary)] if lesson.summary else []
+        later = self._lessons[self._lessons.index(lesson) + 1 :]
+        if later:
+            self._on_enter = lambda: self._open(later[0])
+            return [
+                *blocks,
+                Note(
+                    msg(
+                        "Enter begins the next lesson, {title}. `:quit` stops here.",
+                        title=later[0].title,
+                    )
+                ),
+            ]
+        self._on_enter = lambda: self.shell.submit(":quit")[1:]
+        return [
+            *blocks,
+            Note(msg("That was the last lesson. Enter leaves; `:lessons` lists them.")),
+        ]
+
+    def _with_warning(self, blocks: list[Block]) -> list[Block]:
+        warning = self._progress.take_warning()
+        return [*blocks, Note(warning)] if warning else blocks
+
+    def _declare_commands(self) -> dict[str, MetaCommand]:
+        declared: Sequence[tuple[str, Message, Callable[..., list[Block]]]] = (
+            (":hint", msg("Give a hint; again for a stronger one."), self._hint),
+            (":solution", msg("Show a solution. Your progress notes that."), self._solution),
+            (":task", msg("Show the task and the data again."), self._task),
+            (":retry", msg("Start this step afresh."), self._retry),
+            (":back", msg("Go to the step before."), self._back),
+            (":skip", msg("Go to the next step."), self._skip),
+            (":lessons [NAME]", msg("List the lessons, or go to one."), self._lessons_or_jump),
+            (":learn [NAME]", msg("List the lessons, or go to one."), self._lessons_or_jump),
+            (":reset", msg("Start this step afresh."), self._retry),
+            (":undo [N]", msg("Take back N of your lines in this step."), self._undo),
+        )
+        commands = (MetaCommand(usage, text, Topic.ACTIVITY, act) for usage, text, act in declared)
+        return {command.name: command for command in commands}
+
+    def _hint(self, _: Shell) -> list[Block]:
+        hints = self._step.frame.hints
+        if self._on_enter:
+            return [Note(msg("Press Enter to go on."))]
+        if self._hints_given >= len(hints):
+            return [Note(msg("There are no more hints. `:solution` shows a way."))]
+        self._hints_given += 1
+        hint = hints[self._hints_given - 1]
+        return [
+            Note(
+                msg(
+                    "Hint {number} of {count}: {hint}",
+                    number=self._hints_given,
+                    count=len(hints),
+                    hint=hint,
+                )
+            )
+        ]
+
+    def _solution(self, _: Shell) -> list[Block]:
+        if not self._on_enter:
+            self._saw_solution = True
+            self._progress.move_to(self._lesson.key, self._step.frame.id, saw_solution=True)
+        return self._turn.solution() or [Note(msg("Press Enter to go on."))]
+
+    def _task(self, _: Shell) -> list[Block]:
+        return self._state(msg("The data now")) + (
+            self._turn.present() or [Prose(self._step.frame.text)]
+        )
+
+    def _retry(self, _: Shell) -> list[Block]:
+        hints_given = self._hints_given
+        blocks = self._enter(self._index, saw_solution=self._saw_solution)
+        self._hints_given = hints_given
+        return blocks
+
+    def _back(self, _: Shell) -> list[Block]:
+        if not self._index:
+            raise UserError(msg("This is the first step. `:lessons` lists the other lessons."))
+        return self._enter(self._index - 1)
+
+    def _skip(self, _: Shell) -> list[Block]:
+        return self._on_enter() if self._on_enter else self._leave_step(Outcome.SKIPPED)
+
+    def _undo(self, shell: Shell, count: str = "1") -> list[Block]:
+        own_steps = shell.session.timeline.position - self._step_began
+        if own_steps <= 0:
+            raise UserError(
+                msg("There is nothing to undo in this step. `:back` goes to the one before.")
+            )
+        allowed = min(whole_number(count, 1, MAX_ENTRIES), own_steps)
+        return self._parent.commands[":undo"].handler(shell, str(allowed))
+
+    def _lessons_or_jump(self, _: Shell, name: str | None = None) -> list[Block]:
+        if name is None:
+            return overview.lesson_list(self._lessons, self._progress)
+        lesson = named(name, self._lessons)
+        if lesson is None:
+            problem = msg("There is no lesson called `{name}`; `:lessons` lists them.", name=name)
+            raise UserError(with_suggestion(problem, name, [one.id for one in self._lessons]))
+        return self._open(lesson)
