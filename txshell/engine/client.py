@@ -13,6 +13,15 @@ class Client:
     protocol: int = 2
     closing: bool = False  # it has sent QUIT
 
+    given_name: bytes = b""  # by CLIENT SETNAME
+    library_name: bytes = b""
+    library_version: bytes = b""
+    address: str = ""  # `host:port` for a real client, and empty for one that is typed here
+    local_address: str = ""  # the server's end of that connection
+    # The digest of the password that it has to give. Only a real client can have one.
+    password_digest: bytes | None = None
+    authenticated: bool = True
+
     # None outside MULTI.
     queue: list[Queued] | None = None
     # Redis keeps one flag for each of the next two. We keep the reasons, to explain them.

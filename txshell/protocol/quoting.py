@@ -38,7 +38,7 @@ class SplitLine:
     had_comment: bool = False
 
 
-def split_line(line: str) -> SplitLine:
+def split_line(line: str, *, comments: bool = True) -> SplitLine:
     data = to_bytes(line)
     words: list[bytes] = []
     position = _skip_blanks(data, 0)
@@ -50,7 +50,7 @@ def split_line(line: str) -> SplitLine:
             unclosed = following == b'"' and word.end() == word.end("bare")
             raise OpenDoubleQuote if unclosed else BadQuoting
         position = _skip_blanks(data, word.end())
-        if word[0] == b"#" and position < len(data) and not _is_sort_pattern(words):
+        if comments and word[0] == b"#" and position < len(data) and not _is_sort_pattern(words):
             return SplitLine(tuple(words), had_comment=True)
         words.append(_unquote(word))
     return SplitLine(tuple(words))
