@@ -2,14 +2,16 @@
 
 Invariants:
 - Every change passes `Database.touch`, which breaks the watches on the key. Readers get types
-  that cannot be changed, so the only way to a changeable value is `edit`, which touches.
+  that cannot be changed, so the only ways to a stored value are `edit`, `edit_string` and
+  `take`, which touch.
 - No key is past its deadline: `Keyspace.expire` runs before each command, and the clock stands
   still during one.
 - No collection is empty between commands.
 """
 
 from collections import deque
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
+from copy import deepcopy
 from typing import TypeVar
 
 from sortedcontainers import SortedList
@@ -18,11 +20,22 @@ from txshell.engine.client import Client
 from txshell.engine.events import Cause, Effect, KeyExpired, WatchBroken
 from txshell.engine.failures import wrong_type
 from txshell.engine.journal import Journal
-from txshell.engine.values import MemberSet, SortedSet, Value
+from txshell.engine.roster import Roster
+from txshell.engine.values import (
+    Hash,
+    HashView,
+    MemberSet,
+    SetView,
+    SortedSet,
+    SortedSetView,
+    Stored,
+    Value,
+    type_name,
+)
 
 DATABASE_COUNT = 16
 
-Collection = TypeVar("Collection", deque[bytes], dict[bytes, bytes], MemberSet, SortedSet)
+Collection = TypeVar("Collection", deque[bytes], Hash, MemberSet, SortedSet)
 
 
 class Database:
@@ -31,8 +44,12 @@ class Database:
         self.watchers: dict[bytes, list[Client]] = {}
         self._keyspace = keyspace
         self._journal = keyspace.journal
-        self._values: dict[bytes, Value] = {}
+        self._values: dict[bytes, Stored] = {}
+        self._roster = Roster()
         self._deadlines: dict[bytes, int] = {}
+        self._due: SortedList[tuple[int, bytes]] = SortedList()
+
+    # Reading. A missing collection reads as an empty one, and another type raises WRONGTYPE.
 
     def __len__(self) -> int:
         return len(self._values)
@@ -43,9 +60,17 @@ class Database:
     def __contains__(self, key: bytes) -> bool:
         return key in self._values
 
+    @property
+    def slots(self) -> Sequence[bytes]:
+        return self._roster.slots
+
+    def type_of(self, key: bytes) -> str:
+        return type_name(self._values[key]) if key in self._values else "none"
+
     def peek(self, key: bytes) -> Value | None:
-        """The value, whatever its type. Look, but do not change it."""
-        return self._values.get(key)
+        """The value, whatever its type."""
+        value = self._values.get(key)
+        return bytes(value) if isinstance(value, bytearray) else value
 
     def deadline(self, key: bytes) -> int | None:
         return self._deadlines.get(key)
@@ -54,13 +79,113 @@ class Database:
         value = self._values.get(key)
         if value is None or isinstance(value, bytes):
             return value
+        return bytes(self.view_string(key))
+
+    def view_string(self, key: bytes) -> memoryview:
+        """For a length or a part of a string, without the cost of all of it."""
+        value = self._values.get(key, b"")
+        if isinstance(value, bytes | bytearray):
+            return memoryview(value).toreadonly()
         raise wrong_type()
 
     def read_list(self, key: bytes) -> Sequence[bytes]:
         return self._collection(key, deque)
 
-    def read_hash(self, key: bytes) -> Mapping[bytes, bytes]:
-        return self._collection(key, dict)
+    def read_hash(self, key: bytes) -> HashView:
+        return self._collection(key, Hash)
+
+    def read_set(self, key: bytes) -> SetView:
+        return self._collection(key, MemberSet)
+
+    def read_sorted_set(self, key: bytes) -> SortedSetView:
+        return self._collection(key, SortedSet)
+
+    def copy_of(self, key: bytes) -> Stored:
+        return deepcopy(self._values[key])
+
+    # Writing.
+
+    def touch(self, key: bytes) -> None:
+        """The one door for writes."""
+        self._journal.written.append(key)
+        if key in self.watchers:
+            self._break_watches(key, self._journal.cause())
+
+    def put(self, key: bytes, value: Stored, *, keep_deadline: bool = False) -> None:
+        if key not in self._values:
+            self._roster.add(key)
+        elif not keep_deadline and key in self._deadlines:
+            self._forget_deadline(key)
+        self._values[key] = value
+        self.touch(key)
+
+    def edit(self, key: bytes, kind: type[Collection]) -> Collection:
+        """The collection to change in place, made if it is missing. Asking counts as a write."""
+        value = self._collection(key, kind)
+        self.put(key, value, keep_deadline=True)
+        self._keyspace.edited.append((self, key))
+        return value
+
+    def edit_string(self, key: bytes) -> bytearray:
+        value = self._values.get(key)
+        if not isinstance(value, bytearray):
+            value = bytearray(self.view_string(key))
+        self.put(key, value, keep_deadline=True)
+        return value
+
+    def take(self, key: bytes) -> Stored:
+        """Delete a key that exists, and hand over its value."""
+        self.touch(key)
+        return self._remove(key)
+
+    def delete(self, key: bytes) -> bool:
+        found = key in self._values
+        if found:
+            self.take(key)
+        return found
+
+    def replace(self, key: bytes, value: Collection) -> None:
+        """Store a command's result. An empty one deletes the key."""
+        if value:
+            self.put(key, value)
+        else:
+            self.delete(key)
+
+    def set_deadline(self, key: bytes, deadline: int | None) -> None:
+        self._forget_deadline(key)
+        if deadline is not None:
+            self._deadlines[key] = deadline
+            self._due.add((deadline, key))
+        self.touch(key)
+
+    def flush(self) -> None:
+        for key in list(self._values):
+            self.take(key)
+
+    def swap(self, other: "Database") -> None:
+        """Exchange the data. Watches stay with the number, and break if either has the key."""
+        for database in self, other:
+            for key in database.watchers:
+                if key in self or key in other:
+                    database.touch(key)
+        self._values, other._values = other._values, self._values
+        self._roster, other._roster = other._roster, self._roster
+        self._deadlines, other._deadlines = other._deadlines, self._deadlines
+        self._due, other._due = other._due, self._due
+
+    # Housekeeping.
+
+    def expire_until(self, now: int) -> None:
+        while self._deadlines and self._due[0][0] <= now:
+            _, key = self._due[0]
+            self._remove(key)
+            self._journal.events.append(KeyExpired(self.index, key))
+            self._journal.effects.append(Effect(self.index, (b"DEL", key), expiry=True))
+            self._break_watches(key, None)
+
+    def drop_if_empty(self, key: bytes) -> None:
+        if key in self._values and not self._values[key]:
+            self._remove(key)
 
     def _collection(self, key: bytes, kind: type[Collection]) -> Collection:
         value = self._values.get(key)
@@ -70,49 +195,6 @@ class Database:
             return value
         raise wrong_type()
 
-    def put(self, key: bytes, value: Value, *, keep_deadline: bool = False) -> None:
-        self._values[key] = value
-        if not keep_deadline and key in self._deadlines:
-            self._forget_deadline(key)
-        self.touch(key)
-
-    def edit(self, key: bytes, kind: type[Collection]) -> Collection:
-        """The collection to change in place, made if it is missing. Asking counts as a write."""
-        value = self._values[key] = self._collection(key, kind)
-        self._keyspace.edited.append((self, key))
-        self.touch(key)
-        return value
-
-    def delete(self, key: bytes) -> bool:
-        if key not in self._values:
-            return False
-        self._remove(key)
-        self.touch(key)
-        return True
-
-    def set_deadline(self, key: bytes, deadline: int | None) -> None:
-        self._forget_deadline(key)
-        if deadline is not None:
-            self._deadlines[key] = deadline
-            self._keyspace.deadlines.add((deadline, self.index, key))
-        self.touch(key)
-
-    def touch(self, key: bytes) -> None:
-        """The one door for writes."""
-        self._journal.written.append(key)
-        if key in self.watchers:
-            self._break_watches(key, self._journal.cause())
-
-    def expire(self, key: bytes) -> None:
-        self._remove(key)
-        self._journal.events.append(KeyExpired(self.index, key))
-        self._journal.effects.append(Effect(self.index, (b"DEL", key), expiry=True))
-        self._break_watches(key, None)
-
-    def drop_if_empty(self, key: bytes) -> None:
-        if key in self._values and not self._values[key]:
-            self._remove(key)
-
     def _break_watches(self, key: bytes, cause: Cause | None) -> None:
         for watcher in self.watchers.get(key, ()):
             if (self.index, key) not in watcher.broken:
@@ -120,21 +202,21 @@ class Database:
                 watcher.broken[self.index, key] = event
                 self._journal.events.append(event)
 
-    def _remove(self, key: bytes) -> None:
-        del self._values[key]
+    def _remove(self, key: bytes) -> Stored:
+        self._roster.remove(key)
         self._forget_deadline(key)
+        return self._values.pop(key)
 
     def _forget_deadline(self, key: bytes) -> None:
         deadline = self._deadlines.pop(key, None)
         if deadline is not None:
-            self._keyspace.deadlines.remove((deadline, self.index, key))
+            self._due.remove((deadline, key))
 
 
 class Keyspace:
     def __init__(self, journal: Journal) -> None:
         self.journal = journal
         self.databases: dict[int, Database] = {}  # made on first use, so that a fork is small
-        self.deadlines: SortedList[tuple[int, int, bytes]] = SortedList()
         self.edited: list[tuple[Database, bytes]] = []
 
     def __getitem__(self, index: int) -> Database:
@@ -143,9 +225,8 @@ class Keyspace:
         return self.databases[index]
 
     def expire(self, now: int) -> None:
-        while self.deadlines and self.deadlines[0][0] <= now:
-            _, index, key = self.deadlines[0]
-            self[index].expire(key)
+        for database in self.databases.values():
+            database.expire_until(now)
 
     def drop_emptied(self) -> None:
         while self.edited:

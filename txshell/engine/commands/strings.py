@@ -1,11 +1,293 @@
-"""Strings and counters."""
+"""Strings, read and written whole or in part."""
 
+from dataclasses import dataclass
+
+from txshell.engine.arguments import Options, integer, keyword, pairs
 from txshell.engine.call import Call
+from txshell.engine.commands.expiry import TIME_OPTIONS, deadline_from, expire_at
+from txshell.engine.failures import CommandError, not_simulated, syntax_error, wrong_arity
+from txshell.engine.keyspace import Database
+from txshell.engine.limits import bounded_reply, check_string_size
 from txshell.engine.registry import command
 from txshell.i18n import msg
-from txshell.protocol.replies import Reply
+from txshell.protocol.replies import OK, Argv, Reply
+
+_COMPARISONS = (b"IFEQ", b"IFNE")
+_DIGEST_COMPARISONS = (b"IFDEQ", b"IFDNE")
+_CONDITIONS = (b"NX", b"XX", *_COMPARISONS, *_DIGEST_COMPARISONS)
+
+
+@dataclass(slots=True)
+class _Choice:
+    """One of some options that exclude each other. The same one may be given again."""
+
+    option: bytes = b""
+    value: bytes = b""
+
+    def choose(self, option: bytes, value: bytes = b"") -> None:
+        if self.option not in (b"", option):
+            raise syntax_error()
+        self.option, self.value = option, value
+
+
+def string_or_none(db: Database, key: bytes) -> bytes | None:
+    """For the commands that take a key of another type as missing."""
+    return db.read_string(key) if db.type_of(key) == "string" else None
 
 
 @command("GET key", msg("Read a string. A missing key gives nil."), "SET name ann\nGET name")
 def get(call: Call, key: bytes) -> Reply:
     return call.db.read_string(key)
+
+
+@command(
+    "SET key value [NX | XX | IFEQ expected | IFNE unwanted] [GET]"
+    " [EX seconds | PX milliseconds | EXAT unix-time-seconds | PXAT unix-time-milliseconds"
+    " | KEEPTTL]",
+    msg(
+        "Write a string over whatever the key held. With a condition (NX, XX, IFEQ, IFNE), the"
+        " check and the write are one atomic step."
+    ),
+    "SET lock ann NX EX 30\nSET lock bob NX EX 30\nSET lock bob IFEQ ann\nGET lock",
+    write=True,
+)
+def set_string(call: Call, key: bytes, value: bytes, *words: bytes) -> Reply:
+    if not words:
+        call.db.put(key, value)
+        return OK
+    condition, lifetime, wants_old = _set_options(words)
+    timed = lifetime.option in TIME_OPTIONS
+    deadline = deadline_from(call, lifetime.option, lifetime.value) if timed else None
+    old = call.db.read_string(key) if wants_old else None
+    if not _holds(call.db, key, condition):
+        return old
+    if deadline is not None:
+        _put_until(call, key, value, deadline)
+    else:
+        call.db.put(key, value, keep_deadline=lifetime.option == b"KEEPTTL")
+    if deadline is None or (lifetime.option == b"PXAT" and deadline > call.now):
+        call.log_as((*call.argv[:3], *(word for word in words if keyword(word) != b"GET")))
+    return old if wants_old else OK
+
+
+def _set_options(words: Argv) -> tuple[_Choice, _Choice, bool]:
+    condition, lifetime, wants_old = _Choice(), _Choice(), False
+    options = Options(words)
+    for option in options:
+        if option in _CONDITIONS:
+            condition.choose(option, options.value() if option.startswith(b"IF") else b"")
+        elif option in TIME_OPTIONS:
+            lifetime.choose(option, options.value())
+        elif option == b"KEEPTTL":
+            lifetime.choose(option)
+        elif option == b"GET":
+            wants_old = True
+        else:
+            raise syntax_error()
+    return condition, lifetime, wants_old
+
+
+def _holds(db: Database, key: bytes, condition: _Choice) -> bool:
+    if condition.option in _DIGEST_COMPARISONS:
+        raise not_simulated(condition.option.decode())
+    if condition.option in _COMPARISONS:
+        return (db.read_string(key) == condition.value) == (condition.option == b"IFEQ")
+    return not condition.option or (key in db) == (condition.option == b"XX")
+
+
+def _put_until(call: Call, key: bytes, value: bytes, deadline: int) -> None:
+    if deadline > call.now:
+        call.db.put(key, value)
+        call.db.set_deadline(key, deadline)
+        call.log_as((b"SET", key, value, b"PXAT", b"%d" % deadline))
+    elif call.db.delete(key):
+        call.log_as((b"DEL", key))
+
+
+@command(
+    "SETNX key value",
+    msg("Write a string only if the key is missing. Answers 1 if it wrote."),
+    "SETNX owner ann\nSETNX owner bob\nGET owner",
+    write=True,
+)
+def setnx(call: Call, key: bytes, value: bytes) -> Reply:
+    return msetnx(call, key, value)
+
+
+@command(
+    "SETEX key seconds value",
+    msg("Write a string that expires after some seconds."),
+    "SETEX session 60 ann\nTTL session",
+    write=True,
+)
+def setex(call: Call, key: bytes, seconds: bytes, value: bytes) -> Reply:
+    _put_until(call, key, value, deadline_from(call, b"EX", seconds))
+    return OK
+
+
+@command(
+    "PSETEX key milliseconds value",
+    msg("Write a string that expires after some milliseconds."),
+    "PSETEX lock 30000 ann\nTTL lock",
+    write=True,
+)
+def psetex(call: Call, key: bytes, milliseconds: bytes, value: bytes) -> Reply:
+    _put_until(call, key, value, deadline_from(call, b"PX", milliseconds))
+    return OK
+
+
+@command(
+    "GETSET key value",
+    msg("Write a string and answer with the old one, in one step."),
+    "SET visits 7\nGETSET visits 0\nGET visits",
+    write=True,
+)
+def getset(call: Call, key: bytes, value: bytes) -> Reply:
+    old = call.db.read_string(key)
+    call.db.put(key, value)
+    call.log_as((b"SET", key, value))
+    return old
+
+
+@command(
+    "GETDEL key",
+    msg("Read a string and delete it, so that only one client can get it."),
+    "SET coupon 10\nGETDEL coupon\nGETDEL coupon",
+    write=True,
+)
+def getdel(call: Call, key: bytes) -> Reply:
+    value = call.db.read_string(key)
+    if call.db.delete(key):
+        call.log_as((b"DEL", key))
+    return value
+
+
+@command(
+    "GETEX key [EX seconds | PX milliseconds | EXAT unix-time-seconds"
+    " | PXAT unix-time-milliseconds | PERSIST]",
+    msg("Read a string, and set or remove its time to live."),
+    "SET session ann\nGETEX session EX 60\nTTL session",
+    write=True,
+)
+def getex(call: Call, key: bytes, *words: bytes) -> Reply:
+    lifetime, options = _Choice(), Options(words)
+    for option in options:
+        if option not in TIME_OPTIONS and option != b"PERSIST":
+            raise syntax_error()
+        lifetime.choose(option, options.value() if option in TIME_OPTIONS else b"")
+    value = call.db.read_string(key)
+    if value is not None and lifetime.option in TIME_OPTIONS:
+        expire_at(call, key, deadline_from(call, lifetime.option, lifetime.value))
+    elif lifetime.option == b"PERSIST" and call.db.deadline(key) is not None:
+        call.db.set_deadline(key, None)
+        call.log_as((b"PERSIST", key))
+    return value
+
+
+@command(
+    "DELEX key [IFEQ expected | IFNE unwanted]",
+    msg("Delete a key if its value is, or is not, the given one: a safe way to release a lock."),
+    "SET lock ann\nDELEX lock IFEQ bob\nDELEX lock IFEQ ann",
+    write=True,
+)
+def delex(call: Call, key: bytes, *words: bytes) -> Reply:
+    if len(words) not in (0, 2):
+        raise wrong_arity("delex")
+    if not words or key not in call.db:
+        return int(call.db.delete(key))
+    if call.db.type_of(key) != "string":
+        raise CommandError("ERR Key should be of string type if conditions are specified")
+    condition = _Choice(keyword(words[0]), words[1])
+    if condition.option not in _COMPARISONS + _DIGEST_COMPARISONS:
+        raise CommandError("ERR Invalid condition. Use IFEQ, IFNE, IFDEQ, or IFDNE")
+    if not _holds(call.db, key, condition):
+        return 0
+    call.db.delete(key)
+    call.log_as((b"DEL", key))
+    return 1
+
+
+@command(
+    "MGET key [key ...]",
+    msg("Read several strings at one instant. A missing key, or another type, gives nil."),
+    "MSET ann 70 bob 30\nMGET ann bob eve",
+)
+def mget(call: Call, *keys: bytes) -> Reply:
+    return bounded_reply(string_or_none(call.db, key) for key in keys)
+
+
+@command(
+    "MSET key value [key value ...]",
+    msg("Write several strings in one atomic step."),
+    "MSET ann 70 bob 30\nMGET ann bob",
+    write=True,
+)
+def mset(call: Call, *_: bytes) -> Reply:
+    for key, value in pairs(call.argv, 1):
+        call.db.put(key, value)
+    return OK
+
+
+@command(
+    "MSETNX key value [key value ...]",
+    msg("Write several strings if none of the keys exists, and otherwise write nothing."),
+    "MSETNX seat:1 ann seat:2 ann\nMSETNX seat:2 bob seat:3 bob\nGET seat:3",
+    write=True,
+)
+def msetnx(call: Call, *_: bytes) -> Reply:
+    if any(key in call.db for key, _ in pairs(call.argv, 1)):
+        return 0
+    mset(call)
+    return 1
+
+
+@command("STRLEN key", msg("The length of a string in bytes."), "SET name ann\nSTRLEN name")
+def strlen(call: Call, key: bytes) -> Reply:
+    return len(call.db.view_string(key))
+
+
+@command(
+    "APPEND key value",
+    msg("Add to the end of a string, and answer with its new length."),
+    "APPEND log a\nAPPEND log b\nGET log",
+    write=True,
+)
+def append(call: Call, key: bytes, value: bytes) -> Reply:
+    return _write_at(call.db, key, len(call.db.view_string(key)), value)
+
+
+@command(
+    "GETRANGE key start end",
+    msg("Read the bytes of a string from one index to another. -1 is the last."),
+    "SET word transaction\nGETRANGE word 5 -1",
+)
+def getrange(call: Call, key: bytes, start: bytes, end: bytes) -> Reply:
+    first, last = integer(start), integer(end)
+    string = call.db.view_string(key)
+    if last < first < 0:
+        return b""
+    # Unlike in LRANGE, an end before the beginning means the first byte.
+    first, last = (max(index + len(string), 0) if index < 0 else index for index in (first, last))
+    return bytes(string[first : last + 1])
+
+
+@command(
+    "SETRANGE key offset value",
+    msg("Overwrite a string from an offset on. A gap is filled with zero bytes."),
+    "SET word cat\nSETRANGE word 0 b\nGET word",
+    write=True,
+)
+def setrange(call: Call, key: bytes, offset: bytes, value: bytes) -> Reply:
+    start = integer(offset)
+    if start < 0:
+        raise CommandError("ERR offset is out of range")
+    length = len(call.db.view_string(key))
+    return _write_at(call.db, key, start, value) if value else length
+
+
+def _write_at(db: Database, key: bytes, start: int, value: bytes) -> int:
+    check_string_size(start + len(value))
+    string = db.edit_string(key)
+    string += bytes(max(start - len(string), 0))
+    string[start : start + len(value)] = value
+    return len(string)
