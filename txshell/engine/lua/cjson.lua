@@ -1,0 +1,1 @@
+return {functions = {}, reset = function() end}

@@ -1,0 +1,170 @@
+"""One run of a script: what it asks of Python, and above all the commands that it sends.
+
+Nothing here undoes anything. A script that fails half way leaves its earlier writes behind.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+from txshell.engine.call import Call
+from txshell.engine.events import Ran, Refusal, Refused, ScriptRan
+from txshell.engine.failures import CommandError, OwnError, not_simulated, past_limit
+from txshell.engine.lookup import NoSuchCommand, look_up
+from txshell.engine.lua import binary, bit, limits, redis_library
+from txshell.engine.lua.arguments import Arguments, LuaError
+from txshell.engine.lua.conversions import Conversion
+from txshell.engine.lua.randomness import Randomness
+from txshell.engine.lua.redis_library import RedisError
+from txshell.engine.lua.sandbox import LuaValue, Sandbox, borrowed_sandbox
+from txshell.engine.lua.script import Script
+from txshell.engine.registry import Command
+from txshell.protocol.replies import Argv, Error, Reply, to_bytes
+
+_PYTHON_TICKS = 500
+_COMMAND_TICKS = 1500
+_BYTES_PER_TICK = 2
+
+
+def check_syntax(script: Script) -> None:
+    with borrowed_sandbox(_new_sandbox) as sandbox:
+        sandbox.compile(script)
+
+
+def run_script(
+    call: Call, script: Script, keys: Sequence[bytes], arguments: Sequence[bytes], read_only: bool
+) -> Reply:
+    call.log_as()  # each of its commands logs its own writes
+    with borrowed_sandbox(_new_sandbox) as sandbox:
+        run, stopped = ScriptRun(call, sandbox, read_only), True
+        try:
+            run.stop_if_interrupted()
+            run.conversion().count(sum(map(len, call.argv)) + limits.ITEM_BYTES * len(call.argv))
+            result = sandbox.run(script, keys, arguments, run.answer)
+            stopped = False
+            return run.conversion().to_reply(result)
+        finally:
+            call.report(ScriptRan(script.source, tuple(run.calls), run.call_count, stopped))
+
+
+class ScriptRun:
+    def __init__(self, call: Call, sandbox: Sandbox, read_only: bool) -> None:
+        self.engine = call.engine
+        # The same client to all onlookers, but the script's SELECT and setresp end with it.
+        self.client = replace(call.client, queue=None, protocol=2)
+        self.randomness = Randomness(call.engine.random)
+        self.replicates = True
+        self.calls: list[Ran] = []
+        self.call_count = 0
+        self._sandbox = sandbox
+        self._read_only = read_only
+        self._ticks = 0
+        self._stored = 0
+        self._sizes: dict[tuple[int, bytes], int] = {}
+
+    def answer(self, name: bytes, *values: LuaValue) -> tuple[LuaValue, ...]:
+        """The door from Lua. Any exception that leaves here stops the script for good."""
+        self.stop_if_interrupted()
+        self._ticks = _PYTHON_TICKS
+        for value in values:
+            self._ticks += 20 + (len(value) // _BYTES_PER_TICK if type(value) is bytes else 0)
+        try:
+            result = _FUNCTIONS[name](self, Arguments(name.decode().rpartition(".")[2], values))
+        except LuaError as error:
+            return self._ticks, False, to_bytes(str(error))
+        except RedisError as error:
+            return self._ticks, False, error.as_table(self)
+        return self._ticks, True, *(result if isinstance(result, tuple) else (result,))
+
+    def stop_if_interrupted(self) -> None:
+        if self.engine.interrupted:
+            raise OwnError(Refusal.INTERRUPTED, "the script was interrupted")
+
+    def conversion(self) -> Conversion:
+        return Conversion(self._sandbox, self.client.protocol)
+
+    def to_lua(self, reply: Reply) -> LuaValue:
+        conversion = self.conversion()
+        value = conversion.to_lua(reply)
+        self._ticks += conversion.size // _BYTES_PER_TICK
+        return value
+
+    def send(self, argv: Argv) -> Reply:
+        self._ticks += _COMMAND_TICKS
+        self.call_count += 1
+        effects = self.engine.journal.effects
+        effects_before = len(effects)
+        try:
+            self._admit(argv)
+        except OwnError:
+            raise
+        except CommandError as refusal:
+            ran = Ran(argv, refusal.reply, ())
+        else:
+            ran = self.engine.run_nested(self.client, argv)
+        if not self.replicates:
+            del effects[effects_before:]
+        if len(self.calls) < limits.MAX_REPORTED_CALLS:
+            self.calls.append(ran)
+        if ran.written:
+            self._count_stored(ran)
+        if isinstance(ran.reply, Error) and any(type(event) is Refused for event in ran.events):
+            # Redis would not have failed here, so the script must not go on as if it had.
+            raise CommandError(ran.reply.text)
+        return ran.reply
+
+    def _admit(self, argv: Argv) -> None:
+        command = _look_up(argv)
+        if not command.scriptable:
+            raise CommandError("ERR This Redis command is not allowed from script")
+        if command.write and self._read_only:
+            raise CommandError("ERR Write commands are not allowed from read-only scripts.")
+        for gate in self.engine.gates:
+            gate(self.client, command, argv)
+
+    def _count_stored(self, ran: Ran) -> None:
+        """A short command can store much: SETRANGE or COPY in a loop would fill the memory."""
+        database, growth = self.engine.keyspace[self.client.database], 0
+        for key in ran.written:
+            value = database.peek(key) or b""
+            size = len(value) * (1 if isinstance(value, bytes) else limits.ITEM_BYTES)
+            growth += size - self._sizes.get((database.index, key), 0)
+            self._sizes[database.index, key] = size
+        self._stored += max(growth, sum(map(len, ran.argv)))
+        if self._stored > limits.MAX_STORED:
+            raise past_limit(f"the script wrote over {limits.MAX_STORED // limits.MEGABYTE} MB")
+
+
+def _look_up(argv: Argv) -> Command:
+    try:
+        return look_up(argv)
+    except OwnError:
+        raise
+    except NoSuchCommand:
+        raise CommandError("ERR Unknown Redis command called from script") from None
+    except CommandError:
+        raise CommandError("ERR Wrong number of args calling Redis command from script") from None
+
+
+def _refuse_dump(run: ScriptRun, arguments: Arguments) -> LuaValue:
+    raise not_simulated("string.dump")
+
+
+def _needing_no_run(
+    function: Callable[[Arguments], LuaValue],
+) -> Callable[[ScriptRun, Arguments], LuaValue]:
+    return lambda run, arguments: function(arguments)
+
+
+# A function returns a tuple to give several results, or none.
+_FUNCTIONS: dict[bytes, Callable[[ScriptRun, Arguments], LuaValue]] = {
+    b"watchdog.poll": lambda run, arguments: (),  # coming here lets Python's signal handlers run
+    b"math.random": lambda run, arguments: run.randomness.draw(arguments),
+    b"math.randomseed": lambda run, arguments: run.randomness.seed(arguments),
+    b"string.dump": _refuse_dump,
+    **redis_library.FUNCTIONS,
+    **{name: _needing_no_run(pure) for name, pure in (bit.FUNCTIONS | binary.FUNCTIONS).items()},
+}
+
+
+def _new_sandbox() -> Sandbox:
+    return Sandbox(list(_FUNCTIONS), redis_library.CONSTANTS)

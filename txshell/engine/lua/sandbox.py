@@ -1,0 +1,138 @@
+"""The lupa runtime, and the one door from Lua to Python.
+
+A script can change nothing in a sandbox that outlasts it, so one sandbox serves script after
+script, for any engine. It is thrown away after anything unusual.
+"""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from importlib.resources import files
+from typing import Any, NoReturn, TypeAlias
+
+from lupa.lua51 import LuaRuntime
+
+from txshell.engine.events import Refusal
+from txshell.engine.failures import CommandError, OwnError, past_limit
+from txshell.engine.lua import limits
+from txshell.engine.lua.script import Script
+from txshell.protocol.replies import to_text
+
+LuaValue: TypeAlias = Any
+# Takes a function's name and arguments. Gives the ticks spent, whether it worked, and its results.
+Door: TypeAlias = Callable[..., tuple[LuaValue, ...]]
+
+_MODULES = ("watchdog", "library", "standard", "patterns", "cjson", "cmsgpack")
+# Failing to allocate while Python hands Lua a value would abort the process. So the watchdog
+# stops a script at MAX_MEMORY, no value that crosses is larger, and the allocator allows both.
+_ALLOCATOR_LIMIT = limits.MAX_MEMORY * 5 // 2
+_LIMITS = {
+    b"ticks": limits.MAX_TICKS,
+    b"ticks_per_second": limits.TICKS_PER_SECOND,
+    b"seconds": limits.MAX_PROCESSOR_SECONDS,
+    b"kilobytes": limits.MAX_MEMORY // 1024,
+    b"script_bytes": limits.MAX_SCRIPT_BYTES,
+    b"branches": limits.MAX_BRANCHES,
+    b"pattern_bytes": limits.MAX_PATTERN_BYTES,
+}
+_VERDICTS: dict[bytes, Callable[[], OwnError]] = {
+    b"time": limits.too_long,
+    b"memory": limits.too_much_memory,
+    b"source": lambda: past_limit("the Lua code is too long, or has too many branches"),
+    b"pattern": lambda: past_limit(f"a pattern is longer than {limits.MAX_PATTERN_BYTES} bytes"),
+    b"depth": lambda: OwnError(
+        Refusal.LIMIT,
+        "stack overflow: the script recursed past txshell's limit (Redis has a similar one)",
+    ),
+}
+
+
+class ScriptFailed(CommandError):
+    """The script raised an error, and did not catch it."""
+
+
+class Sandbox:
+    def __init__(self, functions: Sequence[bytes], constants: Mapping[bytes, LuaValue]) -> None:
+        self.runtime = LuaRuntime(
+            encoding=None,
+            register_eval=False,
+            register_builtins=False,
+            attribute_filter=_refuse_attribute,
+            unpack_returned_tuples=True,
+            max_memory=_ALLOCATOR_LIMIT,
+        )
+        self._doors: list[Door] = []
+        self._compiled: dict[bytes, LuaValue] = {}
+        self._halted = False
+        doors, table = self._doors, self.runtime.table_from
+        self._compile, self._run, self.shape, self._is_fit = self.runtime.execute(
+            _source("main"),
+            lambda *arguments: doors[0](*arguments),
+            table(_LIMITS),
+            table({name.encode(): _source(name) for name in _MODULES}),
+            table(functions),
+            table(constants),
+            name="=txshell",
+        )
+
+    def compile(self, script: Script) -> LuaValue:
+        if script.digest not in self._compiled:
+            outcome, result = self._unless_halted(*self._compile(script.code))
+            if outcome == b"failed":
+                raise CommandError(f"ERR Error compiling script (new function): {c_text(result)}")
+            self._compiled[script.digest] = result
+        return self._compiled[script.digest]
+
+    def run(
+        self, script: Script, keys: Sequence[bytes], arguments: Sequence[bytes], door: Door
+    ) -> LuaValue:
+        table = self.runtime.table_from
+        self._doors.append(door)
+        try:
+            ended = self._run(self.compile(script), table(keys), table(arguments))
+        finally:
+            self._doors.clear()
+        outcome, result, *place = self._unless_halted(*ended)
+        if outcome == b"failed":
+            where = f"script: {script.digest.decode()}, on {c_text(place[0])}."
+            raise ScriptFailed(f"{c_text(result)} {where}")
+        return result
+
+    def _unless_halted(self, outcome: bytes, *details: LuaValue) -> tuple[LuaValue, ...]:
+        if outcome == b"halted":
+            self._halted = True
+            verdict = details[0]
+            raise verdict if isinstance(verdict, BaseException) else _VERDICTS[verdict]()
+        return outcome, *details
+
+    @property
+    def is_fit_for_reuse(self) -> bool:
+        return not self._halted and self._is_fit()
+
+
+_idle: list[Sandbox] = []
+
+
+@contextmanager
+def borrowed_sandbox(make: Callable[[], Sandbox]) -> Iterator[Sandbox]:
+    try:
+        sandbox = _idle.pop()  # in one step, since engines may run on several threads
+    except IndexError:
+        sandbox = make()
+    try:
+        yield sandbox
+    finally:
+        if sandbox.is_fit_for_reuse:
+            _idle.append(sandbox)
+
+
+def c_text(data: bytes) -> str:
+    """Redis reads many of Lua's strings only as far as the first zero byte."""
+    return to_text(data.partition(b"\0")[0])
+
+
+def _source(name: str) -> bytes:
+    return files(__package__).joinpath(f"{name}.lua").read_bytes()
+
+
+def _refuse_attribute(*_: object) -> NoReturn:
+    raise AttributeError("scripts cannot look into Python objects")

@@ -1,0 +1,59 @@
+"""A script's source, and what its `#!lua flags=...` line declares."""
+
+from dataclasses import dataclass
+from hashlib import sha1
+
+from txshell.engine.failures import CommandError, past_limit
+from txshell.engine.lua.limits import MAX_SCRIPT_BYTES, MEGABYTE
+from txshell.protocol.quoting import BadQuoting, split_line
+from txshell.protocol.replies import to_text
+
+_FLAGS = {"no-writes", "allow-oom", "allow-stale", "no-cluster", "allow-cross-slot-keys"}
+
+
+@dataclass(frozen=True, slots=True)
+class Script:
+    source: bytes
+    digest: bytes
+    flags: frozenset[str] | None  # None without a `#!` line
+
+    @property
+    def code(self) -> bytes:
+        """The `#!` line is left empty, so that the others keep their numbers."""
+        return self.source if self.flags is None else self.source[self.source.index(b"\n") :]
+
+    @property
+    def declares_writes(self) -> bool:
+        return self.flags is not None and "no-writes" not in self.flags
+
+
+def digest_of(data: bytes) -> bytes:
+    return sha1(data, usedforsecurity=False).hexdigest().encode()
+
+
+def read_script(source: bytes) -> Script:
+    if len(source) > MAX_SCRIPT_BYTES:
+        raise past_limit(f"the script is longer than {MAX_SCRIPT_BYTES // MEGABYTE} MB")
+    return Script(source, digest_of(source), _flags(source) if source.startswith(b"#!") else None)
+
+
+def _flags(source: bytes) -> frozenset[str]:
+    line, newline, _ = source.partition(b"\n")
+    if not newline or b"\0" in line:
+        raise CommandError("ERR Invalid script shebang")
+    try:
+        language, *options = map(to_text, split_line(to_text(line)).argv)
+    except BadQuoting:
+        raise CommandError("ERR Invalid engine in script shebang") from None
+    if language != "#!lua":
+        raise CommandError(f"ERR Unexpected engine in script shebang: {language}")
+    flags: list[str] = []
+    for option in options:
+        if not option.startswith("flags="):
+            raise CommandError(f"ERR Unknown lua shebang option: {option}")
+        if listed := option.removeprefix("flags="):
+            flags += listed.split(",")
+        for flag in flags:
+            if flag not in _FLAGS:
+                raise CommandError(f"ERR Unexpected flag in script shebang: {flag}")
+    return frozenset(flags)

@@ -1,0 +1,103 @@
+-- Stops a script that runs too long, takes too much memory or is interrupted.
+--
+-- A hook runs every few instructions and before every call. Nothing can stop a C function once it
+-- has begun, so the hook first shows the call to that function's *guard*. The script thus gets
+-- Lua's own functions, with their own error texts and line numbers.
+--
+-- Lua runs no hook inside a hook. So a guard pays for its own work, and never runs script code.
+
+local python, limits = ...
+local getinfo, getlocal, setlocal, sethook = debug.getinfo, debug.getlocal, debug.setlocal, debug.sethook
+local clock, gcinfo, pcall, error, type = os.clock, gcinfo, pcall, error, type
+
+local INSTRUCTIONS = 100 -- between two runs of the hook
+local STRETCH_TICKS, CALL_TICKS = 130, 70 -- each includes the hook's own work
+local TICKS_BETWEEN_CHECKS = 4000
+local SMALL_KB = 2048 -- with less memory in use than this, no single step is slow
+local SECONDS_BETWEEN_POLLS = 0.02
+
+local watchdog = {guards = {}}
+local guards = watchdog.guards
+local ticks, next_check, next_poll, deadline
+
+function watchdog.reset()
+  ticks, next_check, next_poll, deadline, watchdog.verdict = 0, TICKS_BETWEEN_CHECKS, 0, nil, nil
+end
+
+function watchdog.ticks() return ticks end
+
+-- The verdict stands: whoever catches this error meets it again at the next hook.
+local function halt(verdict)
+  watchdog.verdict, next_check = watchdog.verdict or verdict, 0
+  error("stopped", 0)
+end
+
+local function returned_from_python(ok, ...)
+  if ok then return ... end
+  if type((...)) == "string" then error((...), 0) end
+  halt((...)) -- an exception, which goes back to Python without the script seeing it
+end
+
+local function ask(...) return returned_from_python(pcall(python, ...)) end
+
+local function check()
+  if watchdog.verdict then halt() end
+  next_check = ticks + TICKS_BETWEEN_CHECKS
+  local now = clock()
+  deadline = deadline or now + limits.seconds
+  if ticks > limits.ticks or now > deadline then halt("time") end
+  if gcinfo() > limits.kilobytes then
+    collectgarbage()
+    if gcinfo() > limits.kilobytes then halt("memory") end
+  end
+  if now >= next_poll then
+    next_poll = now + SECONDS_BETWEEN_POLLS
+    ask("watchdog.poll")
+  end
+end
+
+local function charge(cost)
+  ticks = ticks + cost
+  if ticks >= next_check then check() end
+end
+
+-- For a call that is nearly always far quicker than its worst case.
+function watchdog.risk(worst_cost)
+  if worst_cost > limits.ticks / 3 then halt("time") end
+  if worst_cost > TICKS_BETWEEN_CHECKS then check() end
+end
+
+-- A guard must call these itself, and not as a tail call: they count levels up from there.
+function watchdog.argument(position)
+  local _, value = getlocal(4, position)
+  return value
+end
+function watchdog.has_argument(position) return getlocal(4, position) ~= nil end
+function watchdog.replace_argument(position, value) setlocal(4, position, value) end
+function watchdog.caller() return (getinfo(5, "Sl")) end
+
+local function hook(event)
+  local is_call = event == "call"
+  ticks = ticks + (is_call and CALL_TICKS or STRETCH_TICKS)
+  if ticks >= next_check or gcinfo() > SMALL_KB then check() end
+  local guard = is_call and guards[getinfo(2, "f").func]
+  if guard then guard() end
+end
+
+-- Each coroutine has a hook of its own.
+function watchdog.watch() sethook(hook, "c", INSTRUCTIONS) end
+
+local function watch_again(ok, ...)
+  watchdog.watch()
+  if ok then return ... end
+  error((...), 0)
+end
+
+-- Runs a function of ours faster, without guards. It must not run script code, or a metamethod.
+function watchdog.trust(work, ...)
+  sethook(hook, "", INSTRUCTIONS)
+  return watch_again(pcall(work, ...))
+end
+
+watchdog.halt, watchdog.ask, watchdog.charge = halt, ask, charge
+return watchdog
