@@ -6,6 +6,7 @@ script, for any engine. It is thrown away after anything unusual.
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from functools import cache
 from importlib.resources import files
 from typing import Any, NoReturn, TypeAlias
 
@@ -21,7 +22,6 @@ LuaValue: TypeAlias = Any
 # Takes a function's name and arguments. Gives the ticks spent, whether it worked, and its results.
 Door: TypeAlias = Callable[..., tuple[LuaValue, ...]]
 
-_MODULES = ("watchdog", "library", "standard", "patterns", "cjson", "cmsgpack")
 # Failing to allocate while Python hands Lua a value would abort the process. So the watchdog
 # stops a script at MAX_MEMORY, no value that crosses is larger, and the allocator allows both.
 _ALLOCATOR_LIMIT = limits.MAX_MEMORY * 5 // 2
@@ -63,12 +63,12 @@ class Sandbox:
         self._doors: list[Door] = []
         self._compiled: dict[bytes, LuaValue] = {}
         self._halted = False
-        doors, table = self._doors, self.runtime.table_from
+        doors, table, sources = self._doors, self.runtime.table_from, _sources()
         self._compile, self._run, self.shape, self._is_fit = self.runtime.execute(
-            _source("main"),
+            sources[b"main"],
             lambda *arguments: doors[0](*arguments),
             table(_LIMITS),
-            table({name.encode(): _source(name) for name in _MODULES}),
+            table(sources),
             table(functions),
             table(constants),
             name="=txshell",
@@ -130,8 +130,10 @@ def c_text(data: bytes) -> str:
     return to_text(data.partition(b"\0")[0])
 
 
-def _source(name: str) -> bytes:
-    return files(__package__).joinpath(f"{name}.lua").read_bytes()
+@cache
+def _sources() -> dict[bytes, bytes]:
+    modules = files(__package__).joinpath("inside").iterdir()
+    return {module.name.removesuffix(".lua").encode(): module.read_bytes() for module in modules}
 
 
 def _refuse_attribute(*_: object) -> NoReturn:

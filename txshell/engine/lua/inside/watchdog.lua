@@ -16,7 +16,7 @@ local TICKS_BETWEEN_CHECKS = 4000
 local SMALL_KB = 2048 -- with less memory in use than this, no single step is slow
 local SECONDS_BETWEEN_POLLS = 0.02
 
-local watchdog = {guards = {}}
+local watchdog = {guards = setmetatable({}, {__mode = "k"})}
 local guards = watchdog.guards
 local ticks, next_check, next_poll, deadline
 

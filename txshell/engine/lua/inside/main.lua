@@ -8,14 +8,14 @@ local watchdog = include("watchdog", python, limits)
 local library = include("library", watchdog)
 local standard = include("standard", watchdog, limits, library)
 include("patterns", watchdog, limits)
-local cjson = include("cjson", watchdog, library)
+local cjson, reset_cjson = include("cjson", library, include)
 
 local libraries = {
   redis = redis_constants,
   bit = {},
   struct = {},
-  cjson = cjson.functions,
-  cmsgpack = include("cmsgpack", watchdog, library),
+  cjson = cjson,
+  cmsgpack = include("cmsgpack", library),
 }
 for _, full_name in ipairs(python_functions) do
   local owner, name = full_name:match("(.*)%.(.*)")
@@ -55,7 +55,7 @@ end
 
 local function run(chunk, keys, arguments)
   watchdog.reset()
-  cjson.reset()
+  reset_cjson()
   globals.KEYS, globals.ARGV = keys, arguments
   library.script_thread, library.site = coroutine.create(watched), nil
   local resumed, ok, result = coroutine.resume(library.script_thread, chunk)
@@ -64,10 +64,15 @@ local function run(chunk, keys, arguments)
   if watchdog.verdict then return "halted", watchdog.verdict end
   if resumed and ok then return "done", result end
   if not resumed then result = ok end
-  if result == "not enough memory" then return "halted", "memory" end
-  if type(result) ~= "table" then return "halted", "depth" end -- no room even for `locate`
+  if type(result) ~= "table" then -- there was no room even for `locate`
+    return "halted", result == "not enough memory" and "memory" or "depth"
+  end
   local text = error_text(result.problem)
-  if text:find("^ERR [%w_]*:?%d*:? ?C? ?stack overflow$") then return "halted", "depth" end
+  local ending = text:sub(-20)
+  if result.problem == "not enough memory" then return "halted", "memory" end
+  if ending:find("%d: stack overflow$") or ending:find("C stack overflow$") then
+    return "halted", "depth"
+  end
   return "failed", text, result.place
 end
 

@@ -1,1 +1,0 @@
-return {functions = {}, reset = function() end}
