@@ -2,7 +2,7 @@
 
     script.py          a source with its digest and flags
     run.py             one run of a script, and the commands that it sends
-    redis_library.py   the `redis` table; bit.py, binary.py and randomness.py are other libraries
+    redis_library.py   the `redis` table; bit.py and binary.py are two more libraries
     conversions.py     replies into Lua values, and back
     sandbox.py         the lupa runtime, and the one door from Lua to Python
     inside/            the half that is written in Lua: start at main.lua and watchdog.lua

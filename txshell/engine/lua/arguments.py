@@ -47,9 +47,13 @@ def signed_32(number: int) -> int:
 class Arguments:
     """Positions count from 1, as in Lua's messages."""
 
-    def __init__(self, function: str, values: Sequence[LuaValue]) -> None:
-        self.function = function
+    def __init__(self, full_name: bytes, values: Sequence[LuaValue]) -> None:
+        self.full_name = full_name
         self.values = values
+
+    @property
+    def function(self) -> str:
+        return self.full_name.decode().rpartition(".")[2]
 
     def __len__(self) -> int:
         return len(self.values)

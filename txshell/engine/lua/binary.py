@@ -60,7 +60,7 @@ def _fields(arguments: Arguments) -> Iterator[_Field]:
 
 
 def _pack(given: Arguments) -> bytes:
-    arguments = Arguments(given.function, [*given.values, None])  # Redis sees one nil more
+    arguments = Arguments(given.full_name, [*given.values, None])  # Redis sees one nil more
     packed, position = bytearray(), 1
     for field in _fields(given):
         packed += bytes(field.padding(len(packed)))

@@ -12,6 +12,8 @@ _ROUNDER = 2.0**52 + 2.0**51
 
 
 def _bits(arguments: Arguments, position: int) -> int:
+    if type(value := arguments[position]) is int and abs(value) < 2**51:
+        return value % 2**32
     return int.from_bytes(struct.pack("<d", arguments.number(position) + _ROUNDER)[:4], "little")
 
 

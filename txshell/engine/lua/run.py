@@ -13,7 +13,6 @@ from txshell.engine.lookup import NoSuchCommand, look_up
 from txshell.engine.lua import binary, bit, limits, redis_library
 from txshell.engine.lua.arguments import Arguments, LuaError
 from txshell.engine.lua.conversions import Conversion
-from txshell.engine.lua.randomness import Randomness
 from txshell.engine.lua.redis_library import RedisError
 from txshell.engine.lua.sandbox import LuaValue, Sandbox, borrowed_sandbox
 from txshell.engine.lua.script import Script
@@ -51,7 +50,6 @@ class ScriptRun:
         self.engine = call.engine
         # The same client to all onlookers, but the script's SELECT and setresp end with it.
         self.client = replace(call.client, queue=None, protocol=2)
-        self.randomness = Randomness(call.engine.random)
         self.replicates = True
         self.calls: list[Ran] = []
         self.call_count = 0
@@ -68,7 +66,7 @@ class ScriptRun:
         for value in values:
             self._ticks += 20 + (len(value) // _BYTES_PER_TICK if type(value) is bytes else 0)
         try:
-            result = _FUNCTIONS[name](self, Arguments(name.decode().rpartition(".")[2], values))
+            result = _FUNCTIONS[name](self, Arguments(name, values))
         except LuaError as error:
             return self._ticks, False, to_bytes(str(error))
         except RedisError as error:
@@ -158,8 +156,7 @@ def _needing_no_run(
 # A function returns a tuple to give several results, or none.
 _FUNCTIONS: dict[bytes, Callable[[ScriptRun, Arguments], LuaValue]] = {
     b"watchdog.poll": lambda run, arguments: (),  # coming here lets Python's signal handlers run
-    b"math.random": lambda run, arguments: run.randomness.draw(arguments),
-    b"math.randomseed": lambda run, arguments: run.randomness.seed(arguments),
+    b"engine.seed": lambda run, arguments: float(run.engine.random().getrandbits(32)),
     b"string.dump": _refuse_dump,
     **redis_library.FUNCTIONS,
     **{name: _needing_no_run(pure) for name, pure in (bit.FUNCTIONS | binary.FUNCTIONS).items()},

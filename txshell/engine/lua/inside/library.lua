@@ -27,7 +27,17 @@ function library.expect(kind, position, name, ...)
   library.bad_argument(position, name, kind .. " expected, got " .. found)
 end
 
-local function note_site() library.site = watchdog.caller() end
+-- The C int that Lua makes of an argument.
+function library.as_int(value)
+  value = tonumber(value) or 0
+  if not (math.abs(value) < 2 ^ 63) then return 0 end
+  return (math.fmod(math.modf(value), 2 ^ 32) + 2 ^ 31) % 2 ^ 32 - 2 ^ 31
+end
+
+local function note_site()
+  library.site = watchdog.caller()
+  watchdog.charge(150)
+end
 
 function library.export(work)
   guards[work] = note_site

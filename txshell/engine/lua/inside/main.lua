@@ -7,6 +7,7 @@ local function include(name, ...) return assert(loadstring(sources[name], "=txsh
 local watchdog = include("watchdog", python, limits)
 local library = include("library", watchdog)
 local standard = include("standard", watchdog, limits, library)
+local reset_random = include("random", library)
 include("patterns", watchdog, limits)
 local cjson, reset_cjson = include("cjson", library, include)
 
@@ -56,6 +57,7 @@ end
 local function run(chunk, keys, arguments)
   watchdog.reset()
   reset_cjson()
+  reset_random()
   globals.KEYS, globals.ARGV = keys, arguments
   library.script_thread, library.site = coroutine.create(watched), nil
   local resumed, ok, result = coroutine.resume(library.script_thread, chunk)

@@ -124,15 +124,8 @@ globals.coroutine = read_only {
 
 -- C functions whose work is not bounded by the memory in use
 
--- The C int that Lua makes of an argument.
-local function as_int(value)
-  value = tonumber(value) or 0
-  if not (math.abs(value) < 2 ^ 63) then return 0 end
-  return (math.fmod(math.modf(value), 2 ^ 32) + 2 ^ 31) % 2 ^ 32 - 2 ^ 31
-end
-
 guards[string.rep] = function()
-  local text, count = argument(1), math.max(as_int(argument(2)), 0)
+  local text, count = argument(1), math.max(library.as_int(argument(2)), 0)
   if type(text) == "string" and #text * count / 1024 > limits.kilobytes then
     watchdog.halt("memory")
   end
@@ -141,13 +134,13 @@ guards[string.rep] = function()
 end
 
 guards[table.insert] = function()
-  local list, position = argument(1), argument(2)
+  local list = argument(1)
   if library.is_read_only(list) then
     library.site = watchdog.caller()
     error(library.READ_ONLY, 0)
   end
-  if type(list) == "table" and watchdog.has_argument(3) then
-    watchdog.risk(10 * (#list - as_int(position)))
+  if watchdog.has_argument(3) and type(list) == "table" then
+    watchdog.risk(10 * (#list - library.as_int(argument(2))))
   end
 end
 
@@ -172,10 +165,6 @@ end
 
 guards[collectgarbage] = function() library.collector_touched = true end
 
--- Numbers and time
-
-math.random = library.from_python("math.random")
-math.randomseed = library.from_python("math.randomseed")
 string.dump = library.from_python("string.dump")
 
 globals.math, globals.string, globals.table = read_only(math), read_only(string), read_only(table)

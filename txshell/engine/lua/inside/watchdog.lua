@@ -12,24 +12,30 @@ local clock, gcinfo, pcall, error, type = os.clock, gcinfo, pcall, error, type
 
 local INSTRUCTIONS = 100 -- between two runs of the hook
 local STRETCH_TICKS, CALL_TICKS = 130, 70 -- each includes the hook's own work
-local TICKS_BETWEEN_CHECKS = 4000
-local SMALL_KB = 2048 -- with less memory in use than this, no single step is slow
+-- The more memory is in use, the longer one step can take, and the fewer may pass unchecked.
+local TICK_KILOBYTES_BETWEEN_CHECKS = 2e7
+local NEGLIGIBLE_TICKS = 1e5
 local SECONDS_BETWEEN_POLLS = 0.02
 
 local watchdog = {guards = setmetatable({}, {__mode = "k"})}
 local guards = watchdog.guards
-local ticks, next_check, next_poll, deadline
+local ticks, checked_at, next_poll, deadline
 
 function watchdog.reset()
-  ticks, next_check, next_poll, deadline, watchdog.verdict = 0, TICKS_BETWEEN_CHECKS, 0, nil, nil
+  ticks, checked_at, next_poll, deadline, watchdog.verdict = 0, 0, 0, nil, nil
 end
 
 function watchdog.ticks() return ticks end
 
 -- The verdict stands: whoever catches this error meets it again at the next hook.
 local function halt(verdict)
-  watchdog.verdict, next_check = watchdog.verdict or verdict, 0
+  watchdog.verdict, checked_at = watchdog.verdict or verdict, -math.huge
   error("stopped", 0)
+end
+
+local function check_memory()
+  collectgarbage()
+  if gcinfo() > limits.kilobytes then halt("memory") end
 end
 
 local function returned_from_python(ok, ...)
@@ -38,18 +44,19 @@ local function returned_from_python(ok, ...)
   halt((...)) -- an exception, which goes back to Python without the script seeing it
 end
 
-local function ask(...) return returned_from_python(pcall(python, ...)) end
+local function ask(...)
+  -- Python needs room for its answer.
+  if gcinfo() > limits.kilobytes then check_memory() end
+  return returned_from_python(pcall(python, ...))
+end
 
 local function check()
   if watchdog.verdict then halt() end
-  next_check = ticks + TICKS_BETWEEN_CHECKS
+  checked_at = ticks
   local now = clock()
   deadline = deadline or now + limits.seconds
   if ticks > limits.ticks or now > deadline then halt("time") end
-  if gcinfo() > limits.kilobytes then
-    collectgarbage()
-    if gcinfo() > limits.kilobytes then halt("memory") end
-  end
+  if gcinfo() > limits.kilobytes then check_memory() end
   if now >= next_poll then
     next_poll = now + SECONDS_BETWEEN_POLLS
     ask("watchdog.poll")
@@ -58,13 +65,13 @@ end
 
 local function charge(cost)
   ticks = ticks + cost
-  if ticks >= next_check then check() end
+  if (ticks - checked_at) * gcinfo() > TICK_KILOBYTES_BETWEEN_CHECKS then check() end
 end
 
 -- For a call that is nearly always far quicker than its worst case.
 function watchdog.risk(worst_cost)
   if worst_cost > limits.ticks / 3 then halt("time") end
-  if worst_cost > TICKS_BETWEEN_CHECKS then check() end
+  if worst_cost > NEGLIGIBLE_TICKS then check() end
 end
 
 -- A guard must call these itself, and not as a tail call: they count levels up from there.
@@ -78,8 +85,7 @@ function watchdog.caller() return (getinfo(5, "Sl")) end
 
 local function hook(event)
   local is_call = event == "call"
-  ticks = ticks + (is_call and CALL_TICKS or STRETCH_TICKS)
-  if ticks >= next_check or gcinfo() > SMALL_KB then check() end
+  charge(is_call and CALL_TICKS or STRETCH_TICKS)
   local guard = is_call and guards[getinfo(2, "f").func]
   if guard then guard() end
 end
