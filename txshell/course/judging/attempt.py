@@ -98,7 +98,7 @@ class Attempt:
 
     def what_is_missing(self) -> list[Block]:
         shortfall = self._shortfall()
-        text = sentences(msg("Not yet."), shortfall.expected, shortfall.found)
+        text = sentences(msg("Not yet."), shortfall.found, shortfall.expected)
         return [Verdict(False, text), *filter(None, [shortfall.details])]
 
     def _facts(self, since: int) -> list[Fact]:

@@ -210,8 +210,10 @@ def _in_order(node: Node) -> Check:
         done = matched[-1].entry.number if matched else 0
         later = [fact for fact in evidence.facts if fact.entry.number > done]
         shortfall = _no_such_step(patterns[len(matched)], later, evidence.cast)
-        so_far = msg("Up to step {step}, all is well.", step=done) if done else ""
-        return replace(shortfall, expected=sentences(so_far, shortfall.expected))
+        if not matched:
+            return shortfall
+        so_far = msg("All is well up to `{line}`.", line=entry_line(matched[-1].entry))
+        return replace(shortfall, found=sentences(so_far, shortfall.found))
 
     return judge
 
@@ -221,21 +223,15 @@ def _no_such_step(pattern: Pattern, facts: Sequence[Fact], cast: Cast) -> Shortf
     moves = [fact for fact in facts if fact.is_decisive and not fact.scripted]
     if not moves:
         return Shortfall(expected)
-    # Of those that come equally close, the latest is the one that the learner has in mind.
-    closest = min(reversed(moves), key=lambda fact: len(pattern.missed_by(fact, cast)))
-    missed = pattern.missed_by(closest, cast)
-    if (missed and len(missed) < sum(not c.goes_without_saying for c in pattern.clauses)) or any(
-        c.goes_without_saying for c in missed
-    ):
-        expected = msg(
-            "Step {step} should also: {what}.", step=closest.entry.number, what=describe(missed)
-        )
-        return Shortfall(expected, account_of(closest))
+    missed = pattern.missed_by(moves[-1], cast)
+    stated = [clause for clause in pattern.clauses if not clause.goes_without_saying]
+    if missed and any(clause not in missed for clause in stated):
+        expected = msg("It needed to: {what}.", what=describe(missed))
     return Shortfall(expected, account_of(moves[-1]))
 
 
 def account_of(fact: Fact) -> Text:
-    step, line = fact.entry.number, entry_line(fact.entry)
+    line = entry_line(fact.entry)
     changes = [
         msg(
             "`{key}` from {before} to {after}",
@@ -246,18 +242,11 @@ def account_of(fact: Fact) -> Text:
         for key, (before, after) in list(fact.changes.items())[:4]
     ]
     if changes:
-        return msg(
-            "Step {step}, `{line}`, took {changes}.", step=step, line=line, changes=listed(changes)
-        )
+        return msg("`{line}` took {changes}.", line=line, changes=listed(changes))
     if isinstance(fact.entry, Step):
         reply = brief_reply(fact.reply, lines=3, width=50).replace("\n", " ")
-        return msg(
-            "Step {step}, `{line}`, wrote nothing and answered `{reply}`.",
-            step=step,
-            line=line,
-            reply=reply,
-        )
-    return msg("Step {step} was `{line}`.", step=step, line=line)
+        return msg("`{line}` wrote nothing and answered `{reply}`.", line=line, reply=reply)
+    return msg("Your last move was `{line}`.", line=line)
 
 
 @check("never")

@@ -60,8 +60,8 @@ def first_failure(cases: Sequence[Case], source: bytes) -> tuple[Text, Text, Cod
             if answer and not (isinstance(step, Step) and answer.fits(step.reply)):
                 expected = " ".join(line.strip() for line in typed.expected)
                 return (
-                    msg("Your script was tried on another case: {case}.", case=case.name),
                     msg("The last reply below should be `{reply}`.", reply=expected),
+                    msg("Your script was tried on another case: {case}.", case=case.name),
                     Code("\n".join(shown)),
                 )
     return None

@@ -36,8 +36,7 @@ class TaskStep(LessonStep):
         return blocks
 
     def first_client(self) -> str | None:
-        """A's, if it has a part: the text will say `B> ` where it means another."""
-        return min(self.goal.solutions[0].clients, default=None)
+        return self.goal.solutions[0].commands[0].client
 
     def scripts(self) -> Sequence[Script]:
         goal = self.goal
