@@ -16,7 +16,9 @@ MAX_PATTERN_BYTES = 2_000  # Lua's matcher recurses on the C stack
 MAX_MEMORY = 100 * MEGABYTE  # inside Lua, and again for one value that crosses the border
 MAX_STORED = 200 * MEGABYTE  # what one script adds to the databases
 MAX_REPLY_DEPTH = 100
+# How much of a script's work the timeline keeps for explanations.
 MAX_REPORTED_CALLS = 200
+MAX_REPORTED_BYTES = 4 * MEGABYTE
 
 # What we reckon for a value's bookkeeping, on top of its text.
 ITEM_BYTES = 64

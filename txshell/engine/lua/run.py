@@ -21,6 +21,7 @@ from txshell.protocol.replies import Argv, Error, Reply, to_bytes
 
 _PYTHON_TICKS = 500
 _COMMAND_TICKS = 1500
+_WRITE_TICKS = 2000
 _BYTES_PER_TICK = 2
 
 
@@ -56,6 +57,7 @@ class ScriptRun:
         self._sandbox = sandbox
         self._read_only = read_only
         self._ticks = 0
+        self._traffic = 0  # bytes to and from its commands
         self._stored = 0
         self._sizes: dict[tuple[int, bytes], int] = {}
 
@@ -83,6 +85,7 @@ class ScriptRun:
     def to_lua(self, reply: Reply) -> LuaValue:
         conversion = self.conversion()
         value = conversion.to_lua(reply)
+        self._traffic += conversion.size
         self._ticks += conversion.size // _BYTES_PER_TICK
         return value
 
@@ -101,9 +104,11 @@ class ScriptRun:
             ran = self.engine.run_nested(self.client, argv)
         if not self.replicates:
             del effects[effects_before:]
-        if len(self.calls) < limits.MAX_REPORTED_CALLS:
+        self._traffic += sum(map(len, argv))
+        if len(self.calls) < limits.MAX_REPORTED_CALLS and self._traffic < limits.MAX_REPORTED_BYTES:
             self.calls.append(ran)
         if ran.written:
+            self._ticks += _WRITE_TICKS
             self._count_stored(ran)
         if isinstance(ran.reply, Error) and any(type(event) is Refused for event in ran.events):
             # Redis would not have failed here, so the script must not go on as if it had.

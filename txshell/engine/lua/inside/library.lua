@@ -59,7 +59,7 @@ end
 function library.python(name, ...) return answered(watchdog.ask(name, ...)) end
 
 function library.from_python(name)
-  return library.export(function(...) return answered(watchdog.ask(name, ...)) end)
+  return library.export_trusted(function(...) return answered(watchdog.ask(name, ...)) end)
 end
 
 -- A read-only table is an empty stand-in, whose metatable leads to the contents.

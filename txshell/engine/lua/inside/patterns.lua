@@ -8,7 +8,7 @@ local argument, charge, risk = watchdog.argument, watchdog.charge, watchdog.risk
 local find, match, sub, gsub = string.find, string.match, string.sub, string.gsub
 
 local HARMLESS_STEPS = 1e7
-local STEP_TICKS = 40
+local STEP_TICKS = 60
 
 -- The class of characters that starts at `at`, or nil if it is malformed.
 local function class_at(pattern, at)
@@ -58,7 +58,7 @@ local function parse(pattern)
     end
     items[#items + 1], at = item, at + length
   end
-  charge(8 * STEP_TICKS * #items)
+  charge(4 * STEP_TICKS * #items)
   return items
 end
 

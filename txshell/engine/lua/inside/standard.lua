@@ -163,6 +163,17 @@ guards[table.sort] = function()
   charge(0)
 end
 
+-- Lua 5.1 overflows an int when it counts these results, and then writes past its stack.
+guards[unpack] = function()
+  local list = argument(1)
+  if type(list) ~= "table" or not watchdog.has_argument(2) then return end
+  local last = argument(3)
+  if (last and library.as_int(last) or #list) - library.as_int(argument(2) or 1) >= 2 ^ 30 then
+    library.site = watchdog.caller()
+    library.fail("too many results to unpack")
+  end
+end
+
 guards[collectgarbage] = function() library.collector_touched = true end
 
 string.dump = library.from_python("string.dump")

@@ -11,7 +11,7 @@ local getinfo, getlocal, setlocal, sethook = debug.getinfo, debug.getlocal, debu
 local clock, gcinfo, pcall, error, type = os.clock, gcinfo, pcall, error, type
 
 local INSTRUCTIONS = 100 -- between two runs of the hook
-local STRETCH_TICKS, CALL_TICKS = 130, 70 -- each includes the hook's own work
+local STRETCH_TICKS, CALL_TICKS = 160, 80 -- each includes the hook's own work
 -- The more memory is in use, the longer one step can take, and the fewer may pass unchecked.
 local TICK_KILOBYTES_BETWEEN_CHECKS = 2e7
 local NEGLIGIBLE_TICKS = 1e5
@@ -38,6 +38,14 @@ local function check_memory()
   if gcinfo() > limits.kilobytes then halt("memory") end
 end
 
+-- Python needs room here for its answer, and copies a string each time that it is passed.
+local function check_room_for_python(values)
+  if gcinfo() > limits.kilobytes then check_memory() end
+  local bytes = 0
+  for _, value in next, values do bytes = bytes + (type(value) == "string" and #value or 0) end
+  if bytes / 1024 > limits.kilobytes then halt("memory") end
+end
+
 local function returned_from_python(ok, ...)
   if ok then return ... end
   if type((...)) == "string" then error((...), 0) end
@@ -45,8 +53,7 @@ local function returned_from_python(ok, ...)
 end
 
 local function ask(...)
-  -- Python needs room for its answer.
-  if gcinfo() > limits.kilobytes then check_memory() end
+  if gcinfo() * select("#", ...) > limits.kilobytes then check_room_for_python {...} end
   return returned_from_python(pcall(python, ...))
 end
 
@@ -75,11 +82,13 @@ function watchdog.risk(worst_cost)
 end
 
 -- A guard must call these itself, and not as a tail call: they count levels up from there.
+-- Lua keeps a value of its own just after a C function's arguments while the hook runs.
 function watchdog.argument(position)
+  if not getlocal(4, position + 1) then return nil end
   local _, value = getlocal(4, position)
   return value
 end
-function watchdog.has_argument(position) return getlocal(4, position) ~= nil end
+function watchdog.has_argument(position) return getlocal(4, position + 1) ~= nil end
 function watchdog.replace_argument(position, value) setlocal(4, position, value) end
 function watchdog.caller() return (getinfo(5, "Sl")) end
 
