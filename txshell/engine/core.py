@@ -13,6 +13,7 @@ from txshell.engine.failures import CommandError, OwnError
 from txshell.engine.journal import Journal
 from txshell.engine.keyspace import Keyspace
 from txshell.engine.lookup import NoSuchCommand, look_up
+from txshell.engine.lua.cache import ScriptCache
 from txshell.engine.registry import Command
 from txshell.protocol.replies import Argv, Error, Reply, for_protocol
 
@@ -31,7 +32,7 @@ class Engine:
         self.gates: list[Gate] = []
         self.connections_made = 0
         self.random_draws = 0
-        self.scripts: dict[bytes, bytes] = {}  # sources, by SHA1 digest
+        self.scripts = ScriptCache()
         self.interrupted = False  # set from outside, to stop the scripts of the current step
 
     def connect(self, name: str) -> Client:

@@ -73,7 +73,7 @@ def evaluate_cached_read_only(call: Call, digest: bytes, key_count: bytes, *word
     scriptable=False,
 )
 def load(call: Call, source: bytes) -> Reply:
-    return _remember(call, source).digest
+    return _remember(call, source, to_stay=True).digest
 
 
 @command(
@@ -118,21 +118,21 @@ def _split(key_count: bytes, words: Argv) -> tuple[Argv, Argv]:
     return words[:count], words[count:]
 
 
-def _remember(call: Call, source: bytes) -> Script:
+def _remember(call: Call, source: bytes, *, to_stay: bool = False) -> Script:
     script = read_script(source)
-    if script.digest not in call.engine.scripts:
+    if not call.engine.scripts.use(script.digest):
         from txshell.engine.lua.run import check_syntax
 
         check_syntax(script)
-        call.engine.scripts[script.digest] = source
+        call.engine.scripts.add(script, to_stay=to_stay)
     return script
 
 
 def _run_cached(call: Call, digest: bytes, key_count: bytes, words: Argv, read_only: bool) -> Reply:
     if len(digest) == _DIGEST_LENGTH:
         keys, arguments = _split(key_count, words)
-        if (source := call.engine.scripts.get(digest.lower())) is not None:
-            return _run(call, read_script(source), keys, arguments, read_only)
+        if script := call.engine.scripts.use(digest.lower()):
+            return _run(call, script, keys, arguments, read_only)
     raise CommandError("NOSCRIPT No matching script. Please use EVAL.")
 
 
@@ -141,6 +141,4 @@ def _run(call: Call, script: Script, keys: Argv, arguments: Argv, read_only: boo
 
     if read_only and script.declares_writes:
         raise CommandError("ERR Can not execute a script with write flag using *_ro command.")
-    return run_script(
-        call, script, keys, arguments, read_only or "no-writes" in (script.flags or ())
-    )
+    return run_script(call, script, keys, arguments, read_only or script.declares_no_writes)

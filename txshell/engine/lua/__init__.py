@@ -1,11 +1,11 @@
 """Lua 5.1 as Redis offers it to scripts.
 
-    script.py          a source with its digest and flags
+    script.py          a source with its digest and flags; cache.py keeps them for EVALSHA
     run.py             one run of a script, and the commands that it sends
     redis_library.py   the `redis` table; bit.py and binary.py are two more libraries
     conversions.py     replies into Lua values, and back
     sandbox.py         the lupa runtime, and the one door from Lua to Python
     inside/            the half that is written in Lua: start at main.lua and watchdog.lua
 
-Only `script` and `limits` are imported before the first script arrives.
+Only `script`, `cache` and `limits` are imported before the first script arrives.
 """

@@ -105,7 +105,10 @@ class ScriptRun:
         if not self.replicates:
             del effects[effects_before:]
         self._traffic += sum(map(len, argv))
-        if len(self.calls) < limits.MAX_REPORTED_CALLS and self._traffic < limits.MAX_REPORTED_BYTES:
+        if (
+            len(self.calls) < limits.MAX_REPORTED_CALLS
+            and self._traffic < limits.MAX_REPORTED_BYTES
+        ):
             self.calls.append(ran)
         if ran.written:
             self._ticks += _WRITE_TICKS

@@ -15,7 +15,7 @@ _FLAGS = {"no-writes", "allow-oom", "allow-stale", "no-cluster", "allow-cross-sl
 class Script:
     source: bytes
     digest: bytes
-    flags: frozenset[str] | None  # None without a `#!` line
+    flags: tuple[str, ...] | None  # None without a `#!` line
 
     @property
     def code(self) -> bytes:
@@ -25,6 +25,10 @@ class Script:
     @property
     def declares_writes(self) -> bool:
         return self.flags is not None and "no-writes" not in self.flags
+
+    @property
+    def declares_no_writes(self) -> bool:
+        return self.flags is not None and "no-writes" in self.flags
 
 
 def digest_of(data: bytes) -> bytes:
@@ -37,7 +41,7 @@ def read_script(source: bytes) -> Script:
     return Script(source, digest_of(source), _flags(source) if source.startswith(b"#!") else None)
 
 
-def _flags(source: bytes) -> frozenset[str]:
+def _flags(source: bytes) -> tuple[str, ...]:
     line, newline, _ = source.partition(b"\n")
     if not newline or b"\0" in line:
         raise CommandError("ERR Invalid script shebang")
@@ -56,4 +60,4 @@ def _flags(source: bytes) -> frozenset[str]:
         for flag in flags:
             if flag not in _FLAGS:
                 raise CommandError(f"ERR Unexpected flag in script shebang: {flag}")
-    return frozenset(flags)
+    return tuple(flags)

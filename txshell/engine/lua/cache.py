@@ -1,0 +1,29 @@
+"""The server's script cache, which EVALSHA reads."""
+
+from txshell.engine.lua.script import Script
+
+# As in Redis, EVAL's scripts make way for newer ones, and SCRIPT LOAD's stay.
+_MOST_FROM_EVAL = 500
+
+
+class ScriptCache:
+    def __init__(self) -> None:
+        self._loaded: dict[bytes, Script] = {}
+        self._from_eval: dict[bytes, Script] = {}  # the least recently used comes first
+
+    def __contains__(self, digest: bytes) -> bool:
+        return digest in self._loaded or digest in self._from_eval
+
+    def add(self, script: Script, *, to_stay: bool) -> None:
+        (self._loaded if to_stay else self._from_eval)[script.digest] = script
+        if len(self._from_eval) > _MOST_FROM_EVAL:
+            del self._from_eval[next(iter(self._from_eval))]
+
+    def use(self, digest: bytes) -> Script | None:
+        if script := self._from_eval.pop(digest, None):
+            self._from_eval[digest] = script
+        return script or self._loaded.get(digest)
+
+    def clear(self) -> None:
+        self._loaded.clear()
+        self._from_eval.clear()
