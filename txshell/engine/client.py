@@ -18,8 +18,8 @@ class Client:
     library_version: bytes = b""
     address: str = ""  # `host:port` for a real client, and empty for one that is typed here
     local_address: str = ""  # the server's end of that connection
-    # The digest of the password that it has to give. Only a real client can have one.
-    password_digest: bytes | None = None
+    # What it has to give with AUTH. Only a real client can have one.
+    password: bytes | None = field(default=None, repr=False)
     authenticated: bool = True
 
     # None outside MULTI.

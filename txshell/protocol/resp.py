@@ -112,7 +112,9 @@ class _Reader:
     def feed(self, data: bytes) -> None:
         self._pieces.append(data)
         self._missing -= len(data)
-        if self._missing <= 0:
+
+    def _gather(self) -> None:
+        if self._pieces and self._missing <= 0:
             self._data = b"".join([self._data[self._at :], *self._pieces])
             self._pieces.clear()
             self._at = self._missing = 0
@@ -140,6 +142,7 @@ class RequestReader(_Reader):
 
     def commands(self) -> Iterator[Argv]:
         """The complete commands. It is safe to stop early and ask again."""
+        self._gather()
         while self._missing <= 0:
             if self._words_wanted:
                 if argv := self._read_words():
@@ -249,6 +252,7 @@ class ReplyReader(_Reader):
 
     def replies(self) -> Iterator[Reply]:
         """The complete replies. It is safe to stop early and ask again."""
+        self._gather()
         while self._missing <= 0:
             try:
                 values = self._read_item()

@@ -28,8 +28,10 @@ def echo(call: Call, message: bytes) -> Reply:
     scriptable=False,
 )
 def reset(call: Call) -> Reply:
-    transactions.abandon(call.engine, call.client)
-    call.client.database, call.client.protocol = 0, 2
+    client = call.client
+    transactions.abandon(call.engine, client)
+    client.database, client.protocol, client.given_name = 0, 2, b""
+    client.authenticated = client.password is None
     return Status("RESET")
 
 

@@ -1,0 +1,63 @@
+"""`txshell serve`: the engine on the network, with the classroom view if there is a terminal."""
+
+import os
+import time
+from argparse import Namespace
+from contextlib import suppress
+
+from txshell.cli.arguments import Parser
+from txshell.errors import UserError
+from txshell.i18n import Text, msg, render
+from txshell.protocol.quoting import printable
+from txshell.protocol.replies import to_bytes
+from txshell.server.listener import Listener
+from txshell.session.clock import Clock
+from txshell.session.core import Session
+
+DEFAULT_PORT = 7379
+
+
+def add_arguments(parser: Parser) -> None:
+    parser.option(
+        "--port",
+        type=int,
+        default=DEFAULT_PORT,
+        metavar="N",
+        help=msg("the port; {port} by default, and 0 picks a free one", port=DEFAULT_PORT),
+    )
+    parser.option(
+        "--host",
+        default="127.0.0.1",
+        metavar="ADDRESS",
+        help=msg("where to listen; anywhere but this machine's loopback needs a password"),
+    )
+    parser.option(
+        "--password",
+        default=os.environ.get("TXSHELL_PASSWORD"),
+        help=msg("what clients must give with AUTH; by default, TXSHELL_PASSWORD"),
+    )
+    parser.option("--quiet", action="store_true", help=msg("print nothing but the address"))
+
+
+def run(arguments: Namespace) -> int:
+    if not 0 <= arguments.port <= 65535:
+        raise UserError(msg("A port is a number from 0 to 65535."))
+    session = Session(clock=Clock(running=True))
+    password = to_bytes(arguments.password) if arguments.password else None
+
+    def log(text: Text) -> None:
+        with suppress(OSError):  # a log that nobody reads is no reason to stop serving
+            print(printable(render(text, arguments.language)), flush=True)
+
+    listener = Listener(
+        session,
+        arguments.host,
+        arguments.port,
+        password=password,
+        tell=(lambda text: None) if arguments.quiet else log,
+    )
+    log(msg("Listening on {url} (Ctrl-C stops it).", url=listener.url))
+    with listener, suppress(KeyboardInterrupt):
+        while True:
+            time.sleep(60)
+    return 0

@@ -1,0 +1,127 @@
+"""One real client's socket: bytes in, commands to the engine, bytes out."""
+
+import asyncio
+from typing import TYPE_CHECKING, cast
+
+from txshell.i18n import Text, msg
+from txshell.protocol.replies import Error, Reply
+from txshell.protocol.resp import MAX_REQUEST_BYTES, ProtocolError, RequestReader, encode_reply
+from txshell.server.guest import Guest
+from txshell.server.limits import MEGABYTE
+
+if TYPE_CHECKING:
+    from txshell.server.listener import Listener
+
+# Past this much unread output, a client's next commands wait until it has read some.
+MAX_UNREAD_BYTES = 32 * MEGABYTE
+
+# A long pipeline is served in turns, so that other clients and the screen get theirs.
+_COMMANDS_PER_TURN = 200
+_BYTES_PER_TURN = MEGABYTE
+# A web page can make a browser send a request here. Its body must never be run as commands.
+_HTTP_WORDS = frozenset({b"POST", b"HOST:"})
+
+
+class Connection(asyncio.Protocol):
+    guest: Guest
+    _transport: asyncio.Transport
+
+    def __init__(self, listener: "Listener") -> None:
+        self._listener = listener
+        self._reader = RequestReader()
+        self._waiting_for_client_to_read = False
+        self._input_has_ended = False
+        self.reason_for_closing: Text = ""
+
+    @property
+    def bytes_held(self) -> int:
+        return self._reader.bytes_held + self._transport.get_write_buffer_size()
+
+    def connection_made(self, transport: asyncio.BaseTransport) -> None:
+        self._transport = cast(asyncio.Transport, transport)
+        self._transport.set_write_buffer_limits(MAX_UNREAD_BYTES)
+        ends = transport.get_extra_info("peername"), transport.get_extra_info("sockname")
+        if not self._listener.admit(self, *ends):
+            self._transport.write(encode_reply(Error("ERR max number of clients reached")))
+            self._transport.close()
+            return
+        self._reader.authenticated = self.guest.client.authenticated
+
+    def connection_lost(self, exc: Exception | None) -> None:
+        self._listener.release(self)
+
+    def data_received(self, data: bytes) -> None:
+        self._reader.feed(data)
+        if not self._waiting_for_client_to_read:
+            self._take_turn()
+        elif self._reader.bytes_held > MAX_REQUEST_BYTES:
+            self.drop(msg("It kept sending, and did not read its replies."))
+
+    def eof_received(self) -> bool:
+        """A client may close its sending half, and still wait for the replies."""
+        self._input_has_ended = True
+        return self._waiting_for_client_to_read
+
+    def pause_writing(self) -> None:
+        self._waiting_for_client_to_read = True
+
+    def resume_writing(self) -> None:
+        self._waiting_for_client_to_read = False
+        self._take_another_turn_soon()
+
+    def push(self, replies: list[Reply]) -> None:
+        """Send what the client did not ask for just now: MONITOR's lines."""
+        if self._waiting_for_client_to_read:
+            self.drop(msg("It fell too far behind in reading."))
+        elif not self._transport.is_closing():
+            self._transport.write(b"".join(map(encode_reply, replies)))
+
+    def close(self) -> None:
+        """After the replies that are on their way."""
+        self._transport.close()
+
+    def drop(self, reason: Text = "") -> None:
+        self.reason_for_closing = reason
+        self._transport.abort()
+
+    def _take_turn(self) -> None:
+        if self._transport.is_closing():
+            return
+        output = bytearray()
+        with self._listener.lock:
+            try:
+                has_more = self.guest.is_welcome() and self._run_commands(output)
+            except ProtocolError as error:
+                output += encode_reply(Error(f"ERR Protocol error: {error}"))
+                self.reason_for_closing = f"Protocol error: {error}"
+                has_more = False
+            is_over = bool(self.reason_for_closing) or not self.guest.is_welcome()
+            self._transport.write(output)
+        if is_over or (self._input_has_ended and not has_more):
+            self.close()
+        elif has_more and not self._waiting_for_client_to_read:
+            self._take_another_turn_soon()
+        elif not self._input_has_ended:
+            self._transport.resume_reading()
+
+    def _take_another_turn_soon(self) -> None:
+        self._transport.pause_reading()
+        asyncio.get_running_loop().call_soon(self._take_turn)
+
+    def _run_commands(self, output: bytearray) -> bool:
+        """Whether the turn ended before the commands did."""
+        guest, reader = self.guest, self._reader
+        for served, argv in enumerate(reader.commands(), 1):
+            if argv[0].upper() in _HTTP_WORDS:
+                self.reason_for_closing = msg("It spoke HTTP, which is not for this port.")
+                output.clear()
+                return False
+            reply = guest.send(argv).reply
+            client = guest.client
+            output += encode_reply(reply, client.protocol)
+            reader.authenticated = client.authenticated
+            if client.closing:
+                return False
+            if served >= _COMMANDS_PER_TURN or len(output) >= _BYTES_PER_TURN:
+                return True
+        return False

@@ -1,0 +1,103 @@
+"""How much real clients may make the engine hold. docs/real-redis.md lists what happens then."""
+
+import time
+from collections.abc import Iterable
+from itertools import chain
+
+from txshell.engine.arguments import as_integer
+from txshell.engine.client import Client
+from txshell.engine.core import Engine
+from txshell.engine.failures import past_limit
+from txshell.engine.limits import MAX_STRING_BYTES
+from txshell.engine.registry import Command
+from txshell.engine.values import HashView, SortedSetView, Value
+from txshell.protocol.replies import Argv
+
+MEGABYTE = 1024 * 1024
+MAX_QUEUED_COMMANDS = 100_000
+MAX_DATA_BYTES = 256 * MEGABYTE  # keys, values, queues, watches and scripts
+
+_BYTES_PER_STRING = 80  # roughly what Python spends on keeping one
+_KEEPS_ITS_ARGUMENTS = frozenset({"WATCH", "EVAL", "EVAL_RO", "SCRIPT LOAD", "CLIENT SETNAME"})
+_COPIES_ITS_KEYS = ("COPY", "SORT", "STORE")
+_NEVER_GROWS = (
+    *("DEL", "DELEX", "UNLINK", "FLUSH", "FLUSHDB", "FLUSHALL", "EXPIRE", "EXPIREAT", "TRIM"),
+    *("POP", "POPMIN", "POPMAX", "REM", "REMRANGEBYRANK", "REMRANGEBYSCORE", "EXEC", "DISCARD"),
+    *("RESET", "QUIT"),
+)
+
+
+class Allowance:
+    """A gate that refuses a real client's command if it would take the engine past a limit.
+
+    Measuring all the data is slow. So each command is charged the most that it could add, and
+    the data is measured only when the charges say that it might be too much.
+    """
+
+    def __init__(self, engine: Engine) -> None:
+        self._engine = engine
+        self._at_most = MAX_DATA_BYTES
+        self._measured = 0
+        self._next_measurement = 0.0
+
+    def __call__(self, client: Client, command: Command, argv: Argv) -> None:
+        queue, name = client.queue, command.name
+        if not (command.write or queue is not None or name in _KEEPS_ITS_ARGUMENTS):
+            return
+        if not client.address:
+            return
+        if queue is not None and len(queue) >= MAX_QUEUED_COMMANDS and not command.immediate:
+            raise past_limit(f"a transaction holds at most {MAX_QUEUED_COMMANDS} commands")
+        charge = _size_of_strings(argv) + self._growth(client, command, argv)
+        if name.endswith(_NEVER_GROWS):
+            if "FLUSH" in name:
+                self._next_measurement = 0
+        elif self._at_most + charge > MAX_DATA_BYTES and not self._has_room_for(charge):
+            raise past_limit(f"the server holds at most {MAX_DATA_BYTES // MEGABYTE} MB of data")
+        self._at_most += charge
+
+    def _growth(self, client: Client, command: Command, argv: Argv) -> int:
+        """What a short command can add beyond its own arguments."""
+        database = self._engine.keyspace[client.database]
+        if command.name == "SETRANGE":
+            end = min(as_integer(argv[2]) or 0, MAX_STRING_BYTES)
+            return max(end - len(database.peek(argv[1]) or b""), 0)
+        if command.name.endswith(_COPIES_ITS_KEYS):
+            return sum(_size_of(database.peek(key) or b"") for key in set(command.keys(argv)))
+        return 0
+
+    def _has_room_for(self, charge: int) -> bool:
+        """Near the limit, measuring may take a tenth of the time, and no more."""
+        started = time.monotonic()
+        is_far_past = self._at_most - self._measured > MAX_DATA_BYTES // 16
+        if started >= self._next_measurement or is_far_past:
+            self._at_most = self._measured = _size_of_everything(self._engine)
+            self._next_measurement = started + 10 * (time.monotonic() - started)
+        return self._measured + charge <= MAX_DATA_BYTES
+
+
+def _size_of_everything(engine: Engine) -> int:
+    total = _size_of_strings(engine.scripts.values())
+    for database in engine.keyspace.databases.values():
+        total += _size_of_strings(chain(database, database.watchers))
+        total += sum(_size_of(database.peek(key) or b"") for key in database)
+    for client in engine.clients.values():
+        total += len(client.given_name)
+        total += sum(_size_of_strings(queued.argv) for queued in client.queue or ())
+    return total
+
+
+def _size_of(value: Value) -> int:
+    match value:
+        case bytes():
+            return len(value) + _BYTES_PER_STRING
+        case HashView():
+            return _size_of_strings(chain(value, value.values()))
+        case SortedSetView():
+            return sum(len(member) + 3 * _BYTES_PER_STRING for _, member in value)
+    return _size_of_strings(value)
+
+
+def _size_of_strings(strings: Iterable[bytes]) -> int:
+    lengths = list(map(len, strings))
+    return sum(lengths) + _BYTES_PER_STRING * len(lengths)
