@@ -3,6 +3,7 @@
 The code, from the outside in. Each part imports only from those below it.
 
     cli         arguments and wiring
+    compare     contention, measured with real clients
     ui, server  the terminal, and the listener for real clients
     course      lessons, their checks, progress and the quiz
     shell       a typed line in, blocks out; the :commands; explanations

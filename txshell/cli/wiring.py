@@ -44,8 +44,21 @@ def _lessons(shell: Shell) -> list[Block]:
         return lesson_list(our_course(), progress)
 
 
+def _compare(shell: Shell, clients: str = "8") -> list[Block]:
+    from txshell.compare.prompt import quick_comparison
+
+    return quick_comparison(clients)
+
+
 # The shell cannot import these itself. Each loads its code when first used, for a quick start.
 _FROM_UPPER_LAYERS = (
+    MetaCommand(
+        ":compare [CLIENTS]",
+        msg("Measure one stock sale five ways, with real clients on a server of its own."),
+        Topic.LABS,
+        _compare,
+        scriptable=True,
+    ),
     MetaCommand(
         ":learn [NAME]", msg("Take the lessons, from where you stopped."), Topic.COURSE, _learn
     ),
