@@ -24,8 +24,9 @@ class ScriptCache:
             self._from_eval[digest] = script
         return script or self._loaded.get(digest)
 
-    def sources(self) -> list[bytes]:
-        return [script.source for script in (self._loaded | self._from_eval).values()]
+    @property
+    def source_bytes(self) -> int:
+        return sum(len(script.source) for script in (self._loaded | self._from_eval).values())
 
     def clear(self) -> None:
         self._loaded.clear()
