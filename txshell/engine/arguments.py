@@ -61,6 +61,13 @@ def one_of(word: bytes, *choices: bytes) -> bytes:
     return keyword(word)
 
 
+def at_most_one(words: Argv) -> bool:
+    """Whether a last, optional argument is there."""
+    if len(words) > 1:
+        raise syntax_error()
+    return bool(words)
+
+
 def name_of(argv: Argv) -> str:
     """The command's name, as errors give it."""
     return to_text(argv[0]).lower()

@@ -113,7 +113,7 @@ def long_double_sum(value: LongDouble, increment: LongDouble) -> bytes:
         total = rounded(value + increment)
     if is_infinite(total):
         raise CommandError("ERR increment would produce NaN or Infinity")
-    scaled = round(total * 10**_DECIMALS)
+    scaled: int = round(total * 10**_DECIMALS)
     digits = str(Decimal(abs(scaled))).rjust(_DECIMALS + 1, "0")
     text = f"{digits[:-_DECIMALS]}.{digits[-_DECIMALS:]}".rstrip("0").removesuffix(".")
     return ("-" * (scaled < 0) + text).encode()

@@ -36,6 +36,7 @@ from txshell.engine.values import (
 DATABASE_COUNT = 16
 
 Collection = TypeVar("Collection", deque[bytes], Hash, MemberSet, SortedSet)
+Keyed = TypeVar("Keyed", Hash, MemberSet, SortedSet)
 
 
 class Database:
@@ -126,6 +127,16 @@ class Database:
         self._keyspace.edited.append((self, key))
         return value
 
+    def remove_from(self, key: bytes, kind: type[Keyed], names: Sequence[bytes]) -> int:
+        """Remove fields or members, and count them. It is a write only if there were some."""
+        present = self._collection(key, kind)
+        found = [name for name in dict.fromkeys(names) if name in present]
+        if found:
+            collection = self.edit(key, kind)
+            for name in found:
+                collection.remove(name)
+        return len(found)
+
     def edit_string(self, key: bytes) -> bytearray:
         value = self._values.get(key)
         if not isinstance(value, bytearray):
@@ -144,12 +155,13 @@ class Database:
             self.take(key)
         return found
 
-    def replace(self, key: bytes, value: Collection) -> None:
-        """Store a command's result. An empty one deletes the key."""
+    def replace(self, key: bytes, value: Collection) -> int:
+        """Store a command's result, and give its size. An empty one deletes the key."""
         if value:
             self.put(key, value)
         else:
             self.delete(key)
+        return len(value)
 
     def set_deadline(self, key: bytes, deadline: int | None) -> None:
         self._forget_deadline(key)

@@ -84,12 +84,14 @@ class SetView:
 class MemberSet(SetView):
     def __init__(self, members: Iterable[bytes] = ()) -> None:
         super().__init__()
-        for member in members:
-            self.add(member)
+        self.update(members)
 
-    def add(self, member: bytes) -> None:
-        if member in self._roster:
-            return
+    def update(self, members: Iterable[bytes]) -> None:
+        for member in members:
+            if member not in self._roster:
+                self._add(member)
+
+    def _add(self, member: bytes) -> None:
         if self._sorted and (as_integer(member) is None or len(self) == PACKED_INTEGERS):
             so_far, self._roster, self._sorted = iter(self), Roster(), False
             for integer in so_far:
@@ -110,6 +112,9 @@ class SortedSetView:
     def __len__(self) -> int:
         return len(self._scores)
 
+    def __contains__(self, member: object) -> bool:
+        return member in self._scores
+
     def __iter__(self) -> Iterator[Scored]:
         return iter(self._ranked)
 
@@ -129,6 +134,9 @@ class SortedSetView:
         """The rank that this entry has, or would have."""
         return self._ranked.bisect_left((score, member))
 
+    def entry(self, rank: int) -> Scored:
+        return self._ranked[rank]
+
     def at(self, ranks: range) -> list[Scored]:
         """The entries at consecutive ranks, rising or falling."""
         if not ranks:
@@ -138,9 +146,18 @@ class SortedSetView:
 
 
 class SortedSet(SortedSetView):
-    def expect(self, members: Sequence[bytes]) -> None:
-        """Redis gives up the packed form beforehand, if these would not fit into it."""
-        if len(members) > PACKED_MEMBERS:
+    @classmethod
+    def of(cls, scores: Mapping[bytes, float]) -> "SortedSet":
+        entries = cls()
+        entries._packed = max(map(len, scores), default=0) <= PACKED_BYTES
+        entries.expect(len(scores))
+        for member, score in scores.items():
+            entries.put(member, score)
+        return entries
+
+    def expect(self, count: int) -> None:
+        """Redis gives up the packed form beforehand, if so many would not fit into it."""
+        if count > PACKED_MEMBERS:
             self._packed = False
 
     def put(self, member: bytes, score: float) -> None:

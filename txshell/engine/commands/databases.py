@@ -1,8 +1,8 @@
 """The sixteen databases, and the server's clock."""
 
-from txshell.engine.arguments import INT32_MAX, INT32_MIN, integer_between, one_of
+from txshell.engine.arguments import INT32_MAX, INT32_MIN, at_most_one, integer_between, one_of
 from txshell.engine.call import Call
-from txshell.engine.failures import CommandError, syntax_error
+from txshell.engine.failures import CommandError
 from txshell.engine.keyspace import DATABASE_COUNT, Database
 from txshell.engine.registry import command
 from txshell.i18n import msg
@@ -59,9 +59,7 @@ def flushall(call: Call, *mode: bytes) -> Reply:
 
 
 def _flush(call: Call, mode: Argv, databases: list[Database]) -> Reply:
-    if len(mode) > 1:
-        raise syntax_error()
-    if mode:
+    if at_most_one(mode):
         one_of(mode[0], b"ASYNC", b"SYNC")
     for database in databases:
         database.flush()

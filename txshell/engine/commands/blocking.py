@@ -1,0 +1,127 @@
+"""Pops that wait for data. Inside MULTI or a script they never wait, and here they cannot."""
+
+from txshell.engine.arguments import INT64_MAX, counted_keys
+from txshell.engine.call import Call
+from txshell.engine.commands import lists, zsets
+from txshell.engine.commands.lists import LEFT, RIGHT
+from txshell.engine.failures import CommandError, would_block
+from txshell.engine.floats import long_double, rounded
+from txshell.engine.registry import command
+from txshell.i18n import msg
+from txshell.protocol.replies import NULL_ARRAY, Argv, Reply
+
+
+def _check_timeout(call: Call, word: bytes) -> None:
+    milliseconds = rounded(long_double(word, "ERR timeout is not a float or out of range") * 1000)
+    if milliseconds <= -1:
+        raise CommandError("ERR timeout is negative")
+    if milliseconds > INT64_MAX - call.now:
+        raise CommandError("ERR timeout is out of range")
+
+
+def _nothing_ready(call: Call, reply: Reply = NULL_ARRAY) -> Reply:
+    """Nobody else can run during EXEC or a script, so Redis acts as if the time were up."""
+    if not call.nested:
+        raise would_block()
+    return reply
+
+
+@command(
+    "BLPOP key [key ...] timeout",
+    msg("Pop the head of the first list that has one, or wait. Inside MULTI it never waits."),
+    "RPUSH jobs mail\nMULTI\nBLPOP jobs 0\nBLPOP jobs 0\nEXEC",
+    write=True,
+)
+def blpop(call: Call, *words: bytes) -> Reply:
+    return _pop_list(call, words, LEFT)
+
+
+@command(
+    "BRPOP key [key ...] timeout",
+    msg("Pop the tail of the first list that has one, or wait. Inside MULTI it never waits."),
+    "RPUSH jobs mail report\nBRPOP urgent jobs 5",
+    write=True,
+)
+def brpop(call: Call, *words: bytes) -> Reply:
+    return _pop_list(call, words, RIGHT)
+
+
+def _pop_list(call: Call, words: Argv, end: bytes) -> Reply:
+    _check_timeout(call, words[-1])
+    for key in words[:-1]:
+        if popped := lists.pop(call.db, key, end):
+            call.log_as((lists.POP_FROM[end], key))
+            return [key, *popped]
+    return _nothing_ready(call)
+
+
+@command(
+    "BLMOVE source destination <LEFT | RIGHT> <LEFT | RIGHT> timeout",
+    msg("LMOVE that waits while the source is empty. Inside MULTI it never waits."),
+    "RPUSH jobs mail\nBLMOVE jobs working LEFT RIGHT 5",
+    write=True,
+)
+def blmove(call: Call, *words: bytes) -> Reply:
+    return _move(call, b"LMOVE", lists.side(words[2]), lists.side(words[3]))
+
+
+@command(
+    "BRPOPLPUSH source destination timeout",
+    msg("RPOPLPUSH that waits while the source is empty. Inside MULTI it never waits."),
+    "RPUSH jobs mail\nBRPOPLPUSH jobs working 5",
+    write=True,
+)
+def brpoplpush(call: Call, *_: bytes) -> Reply:
+    return _move(call, b"RPOPLPUSH", RIGHT, LEFT)
+
+
+def _move(call: Call, plain_name: bytes, start: bytes, end: bytes) -> Reply:
+    _, source, destination, *sides, timeout = call.argv
+    _check_timeout(call, timeout)
+    moved = lists.move(call.db, source, destination, start, end)
+    if moved is None:
+        return _nothing_ready(call, None)
+    call.log_as((plain_name, source, destination, *sides))
+    return moved
+
+
+@command(
+    "BLMPOP timeout numkeys key [key ...] <LEFT | RIGHT> [COUNT count]",
+    msg("LMPOP that waits while all the lists are empty. Inside MULTI it never waits."),
+    "RPUSH normal a b c\nBLMPOP 5 2 urgent normal LEFT COUNT 2",
+    write=True,
+    keys=lambda argv: counted_keys(argv, 2),
+)
+def blmpop(call: Call, timeout: bytes, *words: bytes) -> Reply:
+    request = lists.MultiPop.parse(words)
+    _check_timeout(call, timeout)
+    return request.run(call) or _nothing_ready(call)
+
+
+@command(
+    "BZPOPMIN key [key ...] timeout",
+    msg("ZPOPMIN that waits while all the sorted sets are empty. Inside MULTI it never waits."),
+    "ZADD tasks 1 mail 2 report\nBZPOPMIN tasks 5",
+    write=True,
+)
+def bzpopmin(call: Call, *words: bytes) -> Reply:
+    return _pop_sorted_set(call, words, highest=False)
+
+
+@command(
+    "BZPOPMAX key [key ...] timeout",
+    msg("ZPOPMAX that waits while all the sorted sets are empty. Inside MULTI it never waits."),
+    "ZADD bids 10 ann 20 bob\nBZPOPMAX bids 5",
+    write=True,
+)
+def bzpopmax(call: Call, *words: bytes) -> Reply:
+    return _pop_sorted_set(call, words, highest=True)
+
+
+def _pop_sorted_set(call: Call, words: Argv, highest: bool) -> Reply:
+    _check_timeout(call, words[-1])
+    for key in words[:-1]:
+        if popped := zsets.pop(call.db, key, highest):
+            call.log_as((b"ZPOPMAX" if highest else b"ZPOPMIN", key))
+            return [key, *popped[0]]
+    return _nothing_ready(call)

@@ -1,0 +1,153 @@
+"""Hashes."""
+
+from txshell.engine.arguments import checked_sum, integer, pairs
+from txshell.engine.call import Call
+from txshell.engine.failures import CommandError
+from txshell.engine.floats import is_infinite, long_double, long_double_sum
+from txshell.engine.limits import bounded_reply
+from txshell.engine.registry import command
+from txshell.engine.values import Hash
+from txshell.i18n import msg
+from txshell.protocol.replies import OK, Map, Reply
+
+
+@command(
+    "HSET key field value [field value ...]",
+    msg("Write fields of a hash, and count the new ones. Even an equal value breaks a watch."),
+    "HSET user:1 name ann age 30\nHGETALL user:1",
+    write=True,
+)
+def hset(call: Call, key: bytes, *_: bytes) -> Reply:
+    entries = pairs(call.argv, 2)
+    fields = call.db.edit(key, Hash)
+    before = len(fields)
+    for field, value in entries:
+        fields.put(field, value)
+    return len(fields) - before
+
+
+@command(
+    "HMSET key field value [field value ...]",
+    msg("Write fields of a hash: the older form of HSET."),
+    "HMSET user:1 name ann age 30\nHGETALL user:1",
+    write=True,
+)
+def hmset(call: Call, key: bytes, *_: bytes) -> Reply:
+    hset(call, key)
+    return OK
+
+
+@command(
+    "HSETNX key field value",
+    msg("Write a field only if it is missing. Answers 1 if it wrote."),
+    "HSETNX seats 12A ann\nHSETNX seats 12A bob",
+    write=True,
+)
+def hsetnx(call: Call, key: bytes, field: bytes, value: bytes) -> Reply:
+    if field in call.db.read_hash(key):
+        return 0
+    call.db.edit(key, Hash).put(field, value)
+    return 1
+
+
+@command(
+    "HDEL key field [field ...]",
+    msg("Delete fields of a hash. The key goes with its last field."),
+    "HSET user:1 name ann age 30\nHDEL user:1 age city",
+    write=True,
+)
+def hdel(call: Call, key: bytes, *fields: bytes) -> Reply:
+    return call.db.remove_from(key, Hash, fields)
+
+
+@command(
+    "HINCRBY key field increment",
+    msg("Add to the integer in a field, atomically."),
+    "HSET account balance 100\nHINCRBY account balance -30",
+    write=True,
+)
+def hincrby(call: Call, key: bytes, field: bytes, increment: bytes) -> Reply:
+    amount = integer(increment)
+    old = integer(call.db.read_hash(key).get(field, b"0"), "ERR hash value is not an integer")
+    total = checked_sum(old, amount)
+    call.db.edit(key, Hash).put(field, b"%d" % total)
+    return total
+
+
+@command(
+    "HINCRBYFLOAT key field increment",
+    msg("Add a fraction to the number in a field, atomically."),
+    "HSET item price 10\nHINCRBYFLOAT item price 0.5",
+    write=True,
+)
+def hincrbyfloat(call: Call, key: bytes, field: bytes, increment: bytes) -> Reply:
+    amount = long_double(increment)
+    if is_infinite(amount):
+        raise CommandError("ERR value is NaN or Infinity")
+    old = long_double(call.db.read_hash(key).get(field, b"0"), "ERR hash value is not a float")
+    total = long_double_sum(old, amount)
+    call.db.edit(key, Hash).put(field, total)
+    call.log_as((b"HSETEX", key, b"KEEPTTL", b"FIELDS", b"1", field, total))
+    return total
+
+
+@command(
+    "HGET key field", msg("Read one field of a hash."), "HSET user:1 name ann\nHGET user:1 name"
+)
+def hget(call: Call, key: bytes, field: bytes) -> Reply:
+    return call.db.read_hash(key).get(field)
+
+
+@command(
+    "HMGET key field [field ...]",
+    msg("Read several fields of a hash at one instant."),
+    "HSET user:1 name ann age 30\nHMGET user:1 name city",
+)
+def hmget(call: Call, key: bytes, *fields: bytes) -> Reply:
+    return bounded_reply(map(call.db.read_hash(key).get, fields))
+
+
+@command(
+    "HGETALL key",
+    msg("Read every field of a hash, each followed by its value."),
+    "HSET user:1 name ann age 30\nHGETALL user:1",
+)
+def hgetall(call: Call, key: bytes) -> Reply:
+    return Map(list(call.db.read_hash(key).items()))
+
+
+@command(
+    "HKEYS key", msg("List the fields of a hash."), "HSET user:1 name ann age 30\nHKEYS user:1"
+)
+def hkeys(call: Call, key: bytes) -> Reply:
+    return list(call.db.read_hash(key))
+
+
+@command(
+    "HVALS key", msg("List the values of a hash."), "HSET user:1 name ann age 30\nHVALS user:1"
+)
+def hvals(call: Call, key: bytes) -> Reply:
+    return list(call.db.read_hash(key).values())
+
+
+@command("HLEN key", msg("Count the fields of a hash."), "HSET user:1 name ann age 30\nHLEN user:1")
+def hlen(call: Call, key: bytes) -> Reply:
+    return len(call.db.read_hash(key))
+
+
+@command(
+    "HEXISTS key field",
+    msg("Answer 1 if a hash has this field, and 0 if not."),
+    "HSET user:1 name ann\nHEXISTS user:1 city",
+)
+def hexists(call: Call, key: bytes, field: bytes) -> Reply:
+    return int(field in call.db.read_hash(key))
+
+
+@command(
+    "HSTRLEN key field",
+    msg("The length of a field's value in bytes."),
+    "HSET user:1 name ann\nHSTRLEN user:1 name",
+)
+def hstrlen(call: Call, key: bytes, field: bytes) -> Reply:
+    return len(call.db.read_hash(key).get(field, b""))

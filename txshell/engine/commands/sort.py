@@ -1,0 +1,125 @@
+"""SORT, which can also fetch other keys by a pattern and store its result."""
+
+from collections import deque
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from txshell.engine.arguments import Options, c_string, integer
+from txshell.engine.call import Call
+from txshell.engine.commands.strings import string_or_none
+from txshell.engine.failures import CommandError, syntax_error
+from txshell.engine.floats import as_double
+from txshell.engine.keyspace import Database
+from txshell.engine.limits import bounded_reply, check_reply_items
+from txshell.engine.registry import command
+from txshell.i18n import msg
+from txshell.protocol.replies import Argv, Reply
+
+
+@dataclass(slots=True)
+class _Request:
+    by: bytes = b"#"
+    unsorted: bool = False  # by a pattern with no star, which is the same for every element
+    alphabetic: bool = False
+    descending: bool = False
+    offset: int = 0
+    count: int = -1
+    gets: list[bytes] = field(default_factory=list)
+    destination: bytes | None = None
+
+
+def _parse(words: Argv) -> _Request:
+    request, options = _Request(), Options(words)
+    for option in options:
+        if option in (b"ASC", b"DESC"):
+            request.descending = option == b"DESC"
+        elif option == b"ALPHA":
+            request.alphabetic = True
+        elif option == b"LIMIT":
+            request.offset, request.count = map(integer, options.values(2))
+        elif option == b"STORE":
+            request.destination = options.value()
+        elif option == b"BY":
+            request.by = options.value()
+            request.unsorted |= b"*" not in c_string(request.by)
+        elif option == b"GET":
+            request.gets.append(options.value())
+        else:
+            raise syntax_error()
+    return request
+
+
+def _keys(argv: Argv) -> Sequence[bytes]:
+    try:
+        destination = _parse(argv[2:]).destination
+    except CommandError:
+        destination = None
+    return argv[1:2] if destination is None else (argv[1], destination)
+
+
+@command(
+    "SORT key [BY pattern] [LIMIT offset count] [GET pattern ...] [ASC | DESC] [ALPHA]"
+    " [STORE destination]",
+    msg("Sort a list or a set, as numbers unless ALPHA is given. It writes only with STORE."),
+    "RPUSH prices 30 4 100\nSORT prices\nSORT prices ALPHA",
+    write=True,
+    keys=_keys,
+)
+def sort(call: Call, key: bytes, *words: bytes) -> Reply:
+    request = _parse(words)
+    ordered = _ordered(call, key, request)[max(request.offset, 0) :]
+    if request.count >= 0:
+        ordered = ordered[: request.count]
+    check_reply_items(len(ordered) * len(request.gets))
+    gets = request.gets or [b"#"]
+    result = bounded_reply(_fetch(call.db, get, element) for element in ordered for get in gets)
+    if request.destination is None:
+        return result
+    return call.db.replace(request.destination, deque(item or b"" for item in result))
+
+
+def _ordered(call: Call, key: bytes, request: _Request) -> list[bytes]:
+    db, kind, stores = call.db, call.db.type_of(key), request.destination is not None
+    if kind == "zset":
+        elements = [member for _, member in db.read_sorted_set(key)]
+    else:
+        elements = list(db.read_set(key) if kind == "set" else db.read_list(key))
+
+    def as_number(element: bytes) -> tuple[float, bytes]:
+        return _number(_fetch(db, request.by, element)), element
+
+    def as_text(element: bytes) -> tuple[bool, bytes]:
+        text = element if request.unsorted else _fetch(db, request.by, element)
+        return text is not None, (text or b"") if stores else c_string(text or b"")
+
+    if not request.unsorted:
+        by = as_text if request.alphabetic else as_number
+        return sorted(elements, key=by, reverse=request.descending)
+    if kind != "set":
+        return elements[::-1] if request.descending else elements
+    if stores or call.in_script:  # a replica has to arrive at the same order
+        return sorted(elements, key=as_text, reverse=request.descending)
+    return elements
+
+
+def _number(weight: bytes | None) -> float:
+    text = c_string(weight or b"")
+    number = as_double(text.lstrip()) if text else 0.0
+    if number is None:
+        raise CommandError("ERR One or more scores can't be converted into double")
+    return number
+
+
+def _fetch(db: Database, pattern: bytes, element: bytes) -> bytes | None:
+    """`#` is the element, `price:*` the string of that name, `item:*->price` a hash's field."""
+    text = c_string(pattern)
+    if text == b"#":
+        return element
+    star = text.find(b"*")
+    if star < 0:
+        return None
+    arrow = text.find(b"->", star)
+    if arrow < 0 or arrow + 2 == len(text):
+        return string_or_none(db, pattern.replace(b"*", element, 1))
+    key = pattern[:arrow].replace(b"*", element, 1)
+    return db.read_hash(key).get(pattern[arrow + 2 :]) if db.type_of(key) == "hash" else None

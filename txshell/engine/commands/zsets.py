@@ -1,0 +1,278 @@
+"""Sorted sets: members and their scores."""
+
+import math
+from itertools import takewhile
+
+from txshell.engine.arguments import (
+    at_most_one,
+    keyword,
+    name_of,
+    natural,
+    one_of,
+)
+from txshell.engine.call import Call
+from txshell.engine.combination import Combination, keys_of_combination
+from txshell.engine.failures import CommandError, syntax_error, wrong_arity
+from txshell.engine.floats import double
+from txshell.engine.keyspace import Database
+from txshell.engine.ranges import ByRank, ByScore, read_range
+from txshell.engine.registry import command
+from txshell.engine.values import SortedSet
+from txshell.i18n import msg
+from txshell.protocol.replies import NULL_ARRAY, Argv, Pairs, Reply
+
+_ZADD_FLAGS = (b"NX", b"XX", b"GT", b"LT", b"CH", b"INCR")
+
+
+@command(
+    "ZADD key [NX | XX] [GT | LT] [CH] [INCR] score member [score member ...]",
+    msg("Add members with scores, or change their scores. If nothing changes, no watch breaks."),
+    "ZADD board 10 ann 20 bob\nZADD board GT CH 15 ann 15 bob\nZRANGE board 0 -1 WITHSCORES",
+    write=True,
+)
+def zadd(call: Call, key: bytes, *words: bytes) -> Reply:
+    return _add(call.db, key, words, set())
+
+
+@command(
+    "ZINCRBY key increment member",
+    msg("Add to a member's score, atomically."),
+    "ZADD board 10 ann\nZINCRBY board 5 ann",
+    write=True,
+)
+def zincrby(call: Call, key: bytes, *words: bytes) -> Reply:
+    return _add(call.db, key, words, {b"INCR"})
+
+
+def _add(db: Database, key: bytes, words: Argv, flags: set[bytes]) -> Reply:
+    given = list(takewhile(_ZADD_FLAGS.__contains__, map(keyword, words)))
+    flags, words = flags.union(given), words[len(given) :]
+    _check_flags(flags, len(words))
+    wanted = [(double(words[at]), words[at + 1]) for at in range(0, len(words), 2)]
+    scores = db.read_sorted_set(key).scores
+    changed, added, updated, score = None, 0, 0, None
+    for amount, member in wanted:
+        old = scores.get(member)
+        score = _new_score(old, amount, flags)
+        if score is None or score == old:
+            continue
+        if changed is None:
+            changed = db.edit(key, SortedSet)
+            changed.expect(len(wanted))
+            scores = changed.scores
+        changed.put(member, score)
+        added, updated = added + (old is None), updated + (old is not None)
+    return score if b"INCR" in flags else added + updated * (b"CH" in flags)
+
+
+def _check_flags(flags: set[bytes], word_count: int) -> None:
+    if word_count % 2 or not word_count:
+        raise syntax_error()
+    if {b"NX", b"XX"} <= flags:
+        raise CommandError("ERR XX and NX options at the same time are not compatible")
+    if len(flags & {b"GT", b"LT", b"NX"}) > 1:
+        raise CommandError("ERR GT, LT, and/or NX options at the same time are not compatible")
+    if b"INCR" in flags and word_count > 2:
+        raise CommandError("ERR INCR option supports a single increment-element pair")
+
+
+def _new_score(old: float | None, amount: float, flags: set[bytes]) -> float | None:
+    """None if the flags decline it."""
+    if old is None:
+        return None if b"XX" in flags else amount
+    if b"NX" in flags:
+        return None
+    new = old + amount if b"INCR" in flags else amount
+    if math.isnan(new):
+        raise CommandError("ERR resulting score is not a number (NaN)")
+    return None if (b"GT" in flags and new <= old) or (b"LT" in flags and new >= old) else new
+
+
+@command(
+    "ZREM key member [member ...]",
+    msg("Remove members from a sorted set, and count those that were there."),
+    "ZADD board 10 ann 20 bob\nZREM board ann eve",
+    write=True,
+)
+def zrem(call: Call, key: bytes, *members: bytes) -> Reply:
+    return call.db.remove_from(key, SortedSet, members)
+
+
+def _remove_ranks(db: Database, key: bytes, ranks: range) -> list[tuple[bytes, float]]:
+    removed = [(member, score) for score, member in db.read_sorted_set(key).at(ranks)]
+    db.remove_from(key, SortedSet, [member for member, _ in removed])
+    return removed
+
+
+@command(
+    "ZREMRANGEBYRANK key start stop",
+    msg("Remove the members between two ranks."),
+    "ZADD board 10 ann 20 bob 30 eve\nZREMRANGEBYRANK board 0 1",
+    write=True,
+)
+def zremrangebyrank(call: Call, key: bytes, start: bytes, stop: bytes) -> Reply:
+    ranks = ByRank(start, stop).ranks(call.db.read_sorted_set(key))
+    return len(_remove_ranks(call.db, key, ranks))
+
+
+@command(
+    "ZREMRANGEBYSCORE key min max",
+    msg("Remove the members between two scores."),
+    "ZADD hits 100 a 160 b\nZREMRANGEBYSCORE hits -inf 120",
+    write=True,
+)
+def zremrangebyscore(call: Call, key: bytes, low: bytes, high: bytes) -> Reply:
+    ranks = ByScore(low, high).ranks(call.db.read_sorted_set(key))
+    return len(_remove_ranks(call.db, key, ranks))
+
+
+def pop(db: Database, key: bytes, highest: bool, count: int = 1) -> list[tuple[bytes, float]]:
+    ranks = range(len(db.read_sorted_set(key)))
+    return _remove_ranks(db, key, (ranks[::-1] if highest else ranks)[:count])
+
+
+@command(
+    "ZPOPMIN key [count]",
+    msg("Remove the members with the lowest scores, and answer with them."),
+    "ZADD tasks 1 mail 2 report\nZPOPMIN tasks",
+    write=True,
+)
+def zpopmin(call: Call, key: bytes, *count: bytes) -> Reply:
+    return _pop_reply(call.db, key, count, highest=False)
+
+
+@command(
+    "ZPOPMAX key [count]",
+    msg("Remove the members with the highest scores, and answer with them."),
+    "ZADD bids 10 ann 20 bob\nZPOPMAX bids",
+    write=True,
+)
+def zpopmax(call: Call, key: bytes, *count: bytes) -> Reply:
+    return _pop_reply(call.db, key, count, highest=True)
+
+
+def _pop_reply(db: Database, key: bytes, count: Argv, highest: bool) -> Reply:
+    if at_most_one(count):
+        return Pairs(pop(db, key, highest, natural(count[0])))
+    return next(iter(pop(db, key, highest)), ())
+
+
+@command(
+    "ZCARD key", msg("Count the members of a sorted set."), "ZADD board 10 ann 20 bob\nZCARD board"
+)
+def zcard(call: Call, key: bytes) -> Reply:
+    return len(call.db.read_sorted_set(key))
+
+
+@command("ZSCORE key member", msg("Read a member's score."), "ZADD board 10 ann\nZSCORE board ann")
+def zscore(call: Call, key: bytes, member: bytes) -> Reply:
+    return call.db.read_sorted_set(key).scores.get(member)
+
+
+@command(
+    "ZMSCORE key member [member ...]",
+    msg("Read the scores of several members at one instant."),
+    "ZADD board 10 ann\nZMSCORE board ann bob",
+)
+def zmscore(call: Call, key: bytes, *members: bytes) -> Reply:
+    return list(map(call.db.read_sorted_set(key).scores.get, members))
+
+
+@command(
+    "ZCOUNT key min max",
+    msg("Count the members between two scores. A ( before a score leaves that score out."),
+    "ZADD board 10 ann 20 bob\nZCOUNT board (10 +inf",
+)
+def zcount(call: Call, key: bytes, low: bytes, high: bytes) -> Reply:
+    return len(ByScore(low, high).ranks(call.db.read_sorted_set(key)))
+
+
+@command(
+    "ZRANK key member [WITHSCORE]",
+    msg("A member's rank, from 0 for the lowest score."),
+    "ZADD board 10 ann 20 bob\nZRANK board bob",
+)
+def zrank(call: Call, key: bytes, member: bytes, *option: bytes) -> Reply:
+    return _rank(call, key, member, option, reverse=False)
+
+
+@command(
+    "ZREVRANK key member [WITHSCORE]",
+    msg("A member's rank, from 0 for the highest score."),
+    "ZADD board 10 ann 20 bob\nZREVRANK board bob",
+)
+def zrevrank(call: Call, key: bytes, member: bytes, *option: bytes) -> Reply:
+    return _rank(call, key, member, option, reverse=True)
+
+
+def _rank(call: Call, key: bytes, member: bytes, option: Argv, reverse: bool) -> Reply:
+    if len(option) > 1:
+        raise wrong_arity(name_of(call.argv))
+    with_score = option and one_of(option[0], b"WITHSCORE")
+    entries = call.db.read_sorted_set(key)
+    score = entries.scores.get(member)
+    if score is None:
+        return NULL_ARRAY if with_score else None
+    below = entries.count_below(score, member)
+    rank = len(entries) - 1 - below if reverse else below
+    return [rank, score] if with_score else rank
+
+
+@command(
+    "ZRANGE key start stop [BYSCORE | BYLEX] [REV] [LIMIT offset count] [WITHSCORES]",
+    msg("Read a sorted set in order: by rank, by score or by name. 0 -1 is all of it."),
+    "ZADD board 10 ann 20 bob 30 eve\nZRANGE board 0 1 REV WITHSCORES",
+)
+def zrange(call: Call, *words: bytes) -> Reply:
+    return read_range(call.db, words)
+
+
+@command(
+    "ZREVRANGE key start stop [WITHSCORES]",
+    msg("Read a sorted set by rank, from the highest score down."),
+    "ZADD board 10 ann 20 bob\nZREVRANGE board 0 -1",
+)
+def zrevrange(call: Call, *words: bytes) -> Reply:
+    return read_range(call.db, words, ByRank, reverse=True)
+
+
+@command(
+    "ZRANGEBYSCORE key min max [WITHSCORES] [LIMIT offset count]",
+    msg("Read the members between two scores, lowest first."),
+    "ZADD board 10 ann 20 bob\nZRANGEBYSCORE board 15 +inf",
+)
+def zrangebyscore(call: Call, *words: bytes) -> Reply:
+    return read_range(call.db, words, ByScore, reverse=False)
+
+
+@command(
+    "ZREVRANGEBYSCORE key max min [WITHSCORES] [LIMIT offset count]",
+    msg("Read the members between two scores, highest first."),
+    "ZADD board 10 ann 20 bob\nZREVRANGEBYSCORE board +inf 0",
+)
+def zrevrangebyscore(call: Call, *words: bytes) -> Reply:
+    return read_range(call.db, words, ByScore, reverse=True)
+
+
+@command(
+    "ZUNIONSTORE destination numkeys key [key ...] [WEIGHTS weight [weight ...]]"
+    " [AGGREGATE <SUM | MIN | MAX | COUNT>]",
+    msg("Store the union of sorted sets, adding up the scores unless told otherwise."),
+    "ZADD mon 1 ann\nZADD tue 2 ann 5 bob\nZUNIONSTORE week 2 mon tue\nZSCORE week ann",
+    write=True,
+    keys=keys_of_combination,
+)
+def zunionstore(call: Call, destination: bytes, *_: bytes) -> Reply:
+    return call.db.replace(destination, Combination(call.db, call.argv).union())
+
+
+@command(
+    "ZINTERSTORE destination numkeys key [key ...] [WEIGHTS weight [weight ...]]"
+    " [AGGREGATE <SUM | MIN | MAX | COUNT>]",
+    msg("Store the intersection of sorted sets, adding up the scores unless told otherwise."),
+    "ZADD mon 1 ann\nZADD tue 2 ann 5 bob\nZINTERSTORE both 2 mon tue\nZSCORE both ann",
+    write=True,
+    keys=keys_of_combination,
+)
+def zinterstore(call: Call, destination: bytes, *_: bytes) -> Reply:
+    return call.db.replace(destination, Combination(call.db, call.argv).intersection())
