@@ -26,6 +26,11 @@ class Call:
         """Milliseconds since 1970."""
         return self.engine.now
 
+    @property
+    def in_script(self) -> bool:
+        """A script's commands come from a stand-in for its client, which is not connected."""
+        return self.engine.clients.get(self.client.name) is not self.client
+
     def log_as(self, *commands: Argv) -> None:
         """Give the effects, where they are not "the command itself, if it wrote"."""
         self.logged = commands
