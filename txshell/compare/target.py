@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from redis import Redis, RedisError
 from redis.backoff import NoBackoff
 from redis.retry import Retry
+from redis.utils import str_if_bytes
 
 from txshell import __version__
 from txshell.errors import UserError
@@ -96,4 +97,11 @@ def _using(url: str) -> Iterator[Target]:
 def _identify(target: Target, address: str) -> Server:
     with target.connect() as client:
         greeting = client.execute_command("HELLO")
-    return Server(greeting[b"server"].decode(), greeting[b"version"].decode(), address)
+    # The URL may ask for RESP2, which has no maps, or for decoded replies.
+    pairs = (
+        greeting.items()
+        if isinstance(greeting, dict)
+        else zip(greeting[::2], greeting[1::2], strict=True)
+    )
+    facts = {str_if_bytes(name): str_if_bytes(value) for name, value in pairs}
+    return Server(facts["server"], facts["version"], address)

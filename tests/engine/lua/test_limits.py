@@ -73,6 +73,7 @@ TOO_BIG = [
     ("local s = 'x' while true do pcall(function() s = s .. s .. s end) end", "memory"),
     ("local t = {} while true do t[#t + 1] = redis.call('ECHO', #t .. ('x'):rep(1e6)) end", "mem"),
     ("return string.rep('x', 1e9)", "memory"),
+    ("local s = string.rep('x', 3e7) return {1, s .. s .. s .. 'x', s}", "memory"),
     (f"{LONG} return table.concat(t)", "memory"),
     (f"{LONG} return t", "memory"),
     (f"{LONG} return redis.call('MSET', unpack(t))", "memory"),

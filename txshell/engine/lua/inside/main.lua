@@ -63,6 +63,7 @@ local function run(chunk, keys, arguments)
   local resumed, ok, result = coroutine.resume(library.script_thread, chunk)
   globals.KEYS, globals.ARGV, library.script_thread = nil, nil, nil
 
+  pcall(watchdog.check_memory) -- Python needs room to read the result
   if watchdog.verdict then return "halted", watchdog.verdict end
   if resumed and ok then return "done", result end
   if not resumed then result = ok end

@@ -34,13 +34,14 @@ local function halt(verdict)
 end
 
 local function check_memory()
+  if gcinfo() <= limits.kilobytes then return end
   collectgarbage()
   if gcinfo() > limits.kilobytes then halt("memory") end
 end
 
 -- Python needs room here for its answer, and copies a string each time that it is passed.
 local function check_room_for_python(values)
-  if gcinfo() > limits.kilobytes then check_memory() end
+  check_memory()
   local bytes = 0
   for _, value in next, values do bytes = bytes + (type(value) == "string" and #value or 0) end
   if bytes / 1024 > limits.kilobytes then halt("memory") end
@@ -63,7 +64,7 @@ local function check()
   local now = clock()
   deadline = deadline or now + limits.seconds
   if ticks > limits.ticks or now > deadline then halt("time") end
-  if gcinfo() > limits.kilobytes then check_memory() end
+  check_memory()
   if now >= next_poll then
     next_poll = now + SECONDS_BETWEEN_POLLS
     ask("watchdog.poll")
@@ -114,5 +115,6 @@ function watchdog.trust(work, ...)
   return watch_again(pcall(work, ...))
 end
 
+watchdog.check_memory = check_memory
 watchdog.halt, watchdog.ask, watchdog.charge = halt, ask, charge
 return watchdog
