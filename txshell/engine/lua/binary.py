@@ -9,7 +9,7 @@ from typing import Literal
 
 from txshell.engine.failures import past_limit
 from txshell.engine.lua import limits
-from txshell.engine.lua.arguments import Arguments, LuaError, truncated
+from txshell.engine.lua.arguments import Arguments, LuaError, as_number, truncated
 from txshell.engine.lua.sandbox import LuaValue, c_text
 
 _OPTION = re.compile(r"([!ciI])([0-9]*)|(.)", re.DOTALL)
@@ -99,7 +99,7 @@ def _unpack(arguments: Arguments) -> tuple[LuaValue, ...]:
         offset += field.padding(offset)
         size = field.size
         if field.letter == "c" and not size:
-            if not values or not isinstance(length := values.pop(), float):
+            if not values or (length := as_number(values.pop())) is None:
                 raise LuaError("format 'c0' needs a previous size")
             size = truncated(length) % 2**64
         if offset + size > len(data):

@@ -7,7 +7,8 @@ local null = newproxy(true)
 getmetatable(null).__tostring = function() return "userdata: (nil)" end
 getmetatable(null).__metatable = false
 
-local encode, decode = include("json_encoder", library, null), include("json_decoder", library, null)
+local encode = include("json_encoder", library, null)
+local decode = include("json_decoder", library, null)
 
 local function whole(lowest, highest)
   return function(position, name, ...)

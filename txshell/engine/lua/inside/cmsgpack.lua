@@ -7,7 +7,9 @@ local char = string.char
 local MAX_DEPTH = 16 -- deeper tables are packed as nil
 
 local function pack_as(format, ...) return library.python("struct.pack", ">" .. format, ...) end
-local function unpack_as(format, bytes) return (library.python("struct.unpack", ">" .. format, bytes)) end
+local function unpack_as(format, bytes)
+  return (library.python("struct.unpack", ">" .. format, bytes))
+end
 
 -- `mark` announces the smallest of `sizes`, and each larger size has the next mark.
 local function sized(number, mark, sizes, signed)
@@ -44,7 +46,9 @@ local function pack(value, depth)
     for index, item in ipairs(value) do parts[index] = pack(item, depth + 1) end
     return (count < 16 and char(0x90 + count) or sized(count, 0xDC, {2, 4})) .. table.concat(parts)
   end
-  for key, item in next, value do parts[#parts + 1] = pack(key, depth + 1) .. pack(item, depth + 1) end
+  for key, item in next, value do
+    parts[#parts + 1] = pack(key, depth + 1) .. pack(item, depth + 1)
+  end
   return (count < 16 and char(0x80 + count) or sized(count, 0xDE, {2, 4})) .. table.concat(parts)
 end
 
@@ -103,7 +107,8 @@ end
 
 local function unpack_some(name, most, offset_position, ...)
   local data = expect("string", 1, name, ...)
-  local offset = select(offset_position, ...) and math.modf(expect("number", offset_position, name, ...)) or 0
+  local offset = select(offset_position, ...) and expect("number", offset_position, name, ...)
+  offset = library.as_int(offset)
   if offset < 0 or most < 0 then
     fail(("Invalid request to unpack with offset of %d and limit of %d."):format(offset, #data))
   elseif offset > #data then
@@ -122,7 +127,9 @@ return {
     if #parts == 0 then library.bad_argument(0, "pack", "MessagePack pack needs input.") end
     return table.concat(parts)
   end),
-  unpack = export(function(...) return unpack_some("unpack", 0, 2, expect("string", 1, "unpack", ...)) end),
+  unpack = export(function(...)
+    return unpack_some("unpack", 0, 2, expect("string", 1, "unpack", ...))
+  end),
   unpack_one = export(function(...) return unpack_some("unpack_one", 1, 2, ...) end),
   unpack_limit = export(function(...)
     return unpack_some("unpack_limit", math.modf(expect("number", 2, "unpack_limit", ...)), 3, ...)

@@ -53,7 +53,9 @@ local function string_token(text, start)
     if mark ~= "\\" then return "unexpected end of string", stop end
     local piece, after = UNESCAPED[code], stop + 2
     if code == "u" then piece, after = unicode_escape(text, stop) end
-    if not piece then return code == "u" and "invalid unicode escape code" or "invalid escape code", stop end
+    if not piece then
+      return code == "u" and "invalid unicode escape code" or "invalid escape code", stop
+    end
     pieces[#pieces + 1], at = piece, after
   end
 end
@@ -71,8 +73,11 @@ local function number_token(text, start, lenient)
       end
     end
   end
-  if word and (lenient or not is_odd) then return "T_NUMBER", start, start + #word, tonumber(word) end
-  return find(text, lenient and "^[-+%d]" or "^[-%d]", start) and "invalid number" or "invalid token", start
+  if word and (lenient or not is_odd) then
+    return "T_NUMBER", start, start + #word, tonumber(word)
+  end
+  local starts_well = find(text, lenient and "^[-+%d]" or "^[-%d]", start)
+  return starts_well and "invalid number" or "invalid token", start
 end
 
 local function token_at(text, at, lenient)

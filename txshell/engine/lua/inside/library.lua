@@ -10,7 +10,8 @@ local READ_ONLY = "Attempt to modify a readonly table"
 
 function library.fail(text)
   local site = library.site
-  error(site.currentline > 0 and site.short_src .. ":" .. site.currentline .. ": " .. text or text, 0)
+  local place = site.currentline > 0 and site.short_src .. ":" .. site.currentline .. ": " or ""
+  error(place .. text, 0)
 end
 
 function library.bad_argument(position, name, problem)

@@ -7,7 +7,8 @@
 -- Lua runs no hook inside a hook. So a guard pays for its own work, and never runs script code.
 
 local python, limits = ...
-local getinfo, getlocal, setlocal, sethook = debug.getinfo, debug.getlocal, debug.setlocal, debug.sethook
+local getinfo, sethook = debug.getinfo, debug.sethook
+local getlocal, setlocal = debug.getlocal, debug.setlocal
 local clock, gcinfo, pcall, error, type = os.clock, gcinfo, pcall, error, type
 
 local INSTRUCTIONS = 100 -- between two runs of the hook
