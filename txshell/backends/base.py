@@ -15,6 +15,10 @@ class Backend(Protocol):
         """For the banner. It never holds a password."""
 
     @property
+    def first_database(self) -> int:
+        """The one that a new connection starts in."""
+
+    @property
     def clients(self) -> Mapping[str, Client]:
         """The open connections, by name. Only for looking."""
 
@@ -32,7 +36,7 @@ class Backend(Protocol):
         """Catch up with the clock, and hand over the events that no command has claimed."""
 
     def reset(self) -> None:
-        """No keys and no connections."""
+        """No keys and no connections. A real server may refuse, with UserError."""
 
     def interrupt(self) -> None:
         """Cut short the command in progress. This alone is called from another thread."""

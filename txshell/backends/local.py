@@ -12,6 +12,8 @@ from txshell.protocol.replies import Argv
 class LocalBackend:
     """All of its state can be pickled, which is how a session keeps checkpoints."""
 
+    first_database = 0
+
     def __init__(self, now: int) -> None:
         self.engine = Engine(now)
 

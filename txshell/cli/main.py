@@ -11,6 +11,7 @@ from txshell.errors import UserError
 from txshell.files import reason_for
 from txshell.i18n import Text, msg, render
 from txshell.protocol.quoting import printable
+from txshell.protocol.secrets import masked_urls
 
 BAD_USAGE = 2
 INTERRUPTED = 130
@@ -57,4 +58,4 @@ def _speak_utf8() -> None:
 
 
 def _complain(text: Text, language: str) -> None:
-    print(f"txshell: {printable(render(text, language))}", file=sys.stderr)
+    print(f"txshell: {printable(masked_urls(render(text, language)))}", file=sys.stderr)

@@ -1,18 +1,23 @@
 """`txshell serve`: the engine on the network, with the classroom view if there is a terminal."""
 
 import os
+import sys
 import time
 from argparse import Namespace
+from collections.abc import Callable
 from contextlib import suppress
 
 from txshell.cli.arguments import Parser
+from txshell.cli.wiring import make_shell
 from txshell.errors import UserError
 from txshell.i18n import Text, msg, render
 from txshell.protocol.quoting import printable
 from txshell.protocol.replies import to_bytes
+from txshell.server.classroom import Classroom
 from txshell.server.listener import Listener
 from txshell.session.clock import Clock
 from txshell.session.core import Session
+from txshell.ui.launch import interact
 
 DEFAULT_PORT = 7379
 
@@ -42,22 +47,38 @@ def add_arguments(parser: Parser) -> None:
 def run(arguments: Namespace) -> int:
     if not 0 <= arguments.port <= 65535:
         raise UserError(msg("A port is a number from 0 to 65535."))
-    session = Session(clock=Clock(running=True))
-    password = to_bytes(arguments.password) if arguments.password else None
+    if sys.stdin.isatty() and sys.stdout.isatty() and not arguments.quiet:
+        _serve_a_classroom(arguments)
+    else:
+        _serve_unattended(arguments)
+    return 0
 
+
+def _serve_a_classroom(arguments: Namespace) -> None:
+    classroom = Classroom(make_shell(arguments))
+    with _listener(arguments, classroom.shell.session, classroom.tell, recorded=True) as listener:
+        classroom.address = listener.host, listener.port
+        interact(classroom, plain=arguments.plain, panes=classroom.clients())
+
+
+def _serve_unattended(arguments: Namespace) -> None:
     def log(text: Text) -> None:
         with suppress(OSError):  # a log that nobody reads is no reason to stop serving
             print(printable(render(text, arguments.language)), flush=True)
 
-    listener = Listener(
-        session,
-        arguments.host,
-        arguments.port,
-        password=password,
-        tell=(lambda text: None) if arguments.quiet else log,
+    tell = (lambda text: None) if arguments.quiet else log
+    listener = _listener(arguments, Session(clock=Clock(running=True)), tell, recorded=False)
+    with suppress(KeyboardInterrupt):
+        log(msg("Listening on {url} (Ctrl-C stops it).", url=listener.url))
+        with listener:
+            while True:
+                time.sleep(60)
+
+
+def _listener(
+    arguments: Namespace, session: Session, tell: Callable[[Text], None], *, recorded: bool
+) -> Listener:
+    password = to_bytes(arguments.password) if arguments.password else None
+    return Listener(
+        session, arguments.host, arguments.port, password=password, recorded=recorded, tell=tell
     )
-    log(msg("Listening on {url} (Ctrl-C stops it).", url=listener.url))
-    with listener, suppress(KeyboardInterrupt):
-        while True:
-            time.sleep(60)
-    return 0

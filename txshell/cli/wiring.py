@@ -1,5 +1,6 @@
 """Puts a shell together for the subcommands that have one."""
 
+import atexit
 from argparse import Namespace
 from contextlib import closing
 
@@ -14,10 +15,24 @@ from txshell.shell.meta import MetaCommand, Topic
 
 def add_backend_arguments(parser: Parser) -> None:
     """The options that choose where commands go."""
+    parser.option(
+        "--connect", metavar="URL", help=msg("use a real server: redis://host:port/db, say")
+    )
+    parser.option(
+        "--flush", action="store_true", help=msg("allow txshell to empty that server's database")
+    )
 
 
 def make_session(arguments: Namespace, *, real_time: bool) -> Session:
-    return Session(clock=Clock(running=real_time))
+    url = getattr(arguments, "connect", None)
+    if url is None:
+        return Session(clock=Clock(running=real_time))
+    from txshell.backends.address import parse_url
+    from txshell.backends.remote import RemoteBackend
+
+    backend = RemoteBackend(parse_url(url), may_flush=arguments.flush)
+    atexit.register(backend.close)
+    return Session(backend, Clock(running=True))
 
 
 def make_shell(arguments: Namespace, *, real_time: bool = True) -> Shell:

@@ -129,6 +129,15 @@ class UnknownCommand(Event):
     name: bytes
 
 
+@dataclass(frozen=True, slots=True)
+class Pushed(Event):
+    """What a real server sent unasked, after SUBSCRIBE or MONITOR. `skipped` counts older ones."""
+
+    client: str
+    messages: tuple[Reply, ...]
+    skipped: int
+
+
 class Refusal(Enum):
     NOT_SIMULATED = auto()
     WOULD_BLOCK = auto()

@@ -18,7 +18,10 @@ _SECRET_AFTER = {
     b"CONFIG": dict.fromkeys(_SECRET_SETTINGS, 1),
 }
 _MAY_HOLD_ONE = re.compile(r"AUTH|PASS|SETUSER", re.IGNORECASE)
-_URL_PASSWORD = re.compile(r"(?<=://)([^:/\s]*:)?\S*(?=@)|(?<=[?&]password=)[^&\s]*")
+# The look-ahead spares the form that our own messages show.
+_URL_PASSWORD = re.compile(
+    r"(?<=://)(?!\[user:password@|:PASSWORD@)([^:/\s]*:)?\S*(?=@)|(?<=[?&]password=)[^&\s]*"
+)
 
 
 def masked(argv: Argv) -> Argv:

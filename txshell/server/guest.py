@@ -13,7 +13,8 @@ from txshell.protocol.transcript import CLIENT_NAME
 from txshell.server.limits import Allowance
 from txshell.session.core import Session
 
-_TEACHERS_NAME = "A"
+TEACHERS_NAME = "A"
+_OPENING_STEPS = 6  # a name given within so many steps goes on all of them
 _LONGEST_NAME = 24  # which leaves room for a number, to tell namesakes apart
 
 
@@ -37,6 +38,7 @@ class Guest:
         self._recorded = recorded
         self._has_joined = False
         self._given_name = b""
+        self._first_steps: list[Step] = []
 
     @property
     def _engine(self) -> Engine:
@@ -61,9 +63,13 @@ class Guest:
             return session.backend.execute(client.name, argv, session.clock.now(), 0)
         step = session.send(client.name, argv, outside=True)
         step.argv = masked(argv)
+        is_opening = len(self._first_steps) < _OPENING_STEPS
+        if is_opening:
+            self._first_steps.append(step)
         if client.given_name != self._given_name and not client.closing:
             self._take_given_name()
-            step.client = client.name
+            for renamed in self._first_steps if is_opening else [step]:
+                renamed.client = client.name
         return step
 
     def leave(self) -> None:
@@ -96,4 +102,4 @@ class Guest:
     def _unused(self, wanted: str) -> str:
         taken = self._session.backend.clients
         names = chain([wanted], (f"{wanted}_{number}" for number in count(2)))
-        return next(name for name in names if name not in taken and name != _TEACHERS_NAME)
+        return next(name for name in names if name not in taken and name != TEACHERS_NAME)

@@ -77,7 +77,7 @@ class Allowance:
 
 
 def _size_of_everything(engine: Engine) -> int:
-    total = 0
+    total = engine.scripts.source_bytes
     for database in engine.keyspace.databases.values():
         total += _size_of_strings(chain(database, database.watchers))
         total += sum(_size_of(database.peek(key) or b"") for key in database)

@@ -10,9 +10,8 @@ import asyncio
 import errno
 import socket
 from collections.abc import Callable
-from contextlib import AbstractContextManager
 from ipaddress import ip_address
-from threading import RLock, Thread
+from threading import Thread
 from typing import Any, Self
 
 from txshell.errors import UserError
@@ -30,7 +29,7 @@ _SECONDS_BETWEEN_ROUNDS = 0.1
 
 
 class Listener:
-    """Port 0 picks a free one. Whoever else uses `session` meanwhile must hold `lock`.
+    """Port 0 picks a free one. Whoever else uses `session` meanwhile must hold its lock.
 
     `recorded` puts the clients' steps on the timeline. `tell` hears of connections as they come
     and go, on the listener's thread.
@@ -46,7 +45,7 @@ class Listener:
         recorded: bool = False,
         tell: Callable[[Text], None] = lambda text: None,
     ) -> None:
-        self.lock: AbstractContextManager[Any] = RLock()
+        self.lock = session.lock
         self._session = session
         self._password = password
         self._recorded = recorded

@@ -6,6 +6,7 @@ checkpoint before the wanted step and plays the timeline forward from there.
 
 import pickle
 from collections.abc import Callable
+from threading import RLock
 from typing import Any, TypeVar
 
 from txshell.backends.base import Backend
@@ -29,6 +30,8 @@ class Session:
         self.clock = clock or Clock()
         self.backend: Backend = backend or LocalBackend(self.clock.now())
         self.timeline = Timeline()
+        # `serve` runs real clients' commands on another thread. Hold this to send or to look.
+        self.lock = RLock()
         self._checkpoints: dict[int, tuple[int, bytes]] = {}  # by position: the time and state
         self._checkpoint_due = 0
         self._last_outside_step = 0
@@ -47,7 +50,7 @@ class Session:
 
     def client(self, name: str) -> Client:
         """The state of a client, only for looking. One that is not connected has a fresh state."""
-        return self.backend.clients.get(name) or Client(name)
+        return self.backend.clients.get(name) or Client(name, database=self.backend.first_database)
 
     def tick(self) -> None:
         """Let a running clock expire keys, so that an onlooker sees the present."""

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any, TypeAlias
 
 from txshell.engine.events import Event, Step
+from txshell.protocol.replies import Error, Status, Verbatim
 
 MAX_ENTRIES = 100_000
 MAX_BYTES = 64 * 1024 * 1024
@@ -94,13 +95,18 @@ def _size(entry: Entry) -> int:
     if isinstance(entry, Interlude):
         return 64 * len(entry.events)
     extras = len(entry.events) + len(entry.effects) + len(entry.argv)
-    return sum(map(len, entry.argv)) + _reply_size(entry.reply) + 64 * extras
+    return sum(map(len, entry.argv)) + reply_size(entry.reply) + 64 * extras
 
 
-def _reply_size(reply: object) -> int:
+def reply_size(reply: object) -> int:
+    """Roughly, in bytes."""
     if isinstance(reply, bytes):
         return len(reply)
     if isinstance(reply, list | tuple):
-        return 16 * len(reply) + sum(map(_reply_size, reply))
+        return 16 * len(reply) + sum(map(reply_size, reply))
+    if isinstance(reply, Status | Error):
+        return len(reply.text)
+    if isinstance(reply, Verbatim):
+        return len(reply.data)
     inner = getattr(reply, "pairs", None) or getattr(reply, "items", None)
-    return _reply_size(inner) if inner else 0
+    return reply_size(inner) if inner else 0

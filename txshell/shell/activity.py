@@ -42,6 +42,10 @@ class Activity:
         """One command, :command or answer. It may be empty, and may raise UserError."""
         return self.shell.submit(typed)
 
+    def poll(self) -> list[Block]:
+        """What has happened with nobody typing. Asked several times a second, between lines."""
+        return self.shell.arrivals()
+
     def cancel(self) -> list[Block]:
         """Ctrl-C on an empty line."""
         return []

@@ -9,11 +9,12 @@ from txshell.i18n import msg, plural
 from txshell.protocol.layout import format_reply
 from txshell.protocol.quoting import BadQuoting, format_command, split_line
 from txshell.protocol.replies import Argv
+from txshell.protocol.secrets import masked_line
 from txshell.protocol.transcript import INVALID_ARGUMENTS, Typed, format_prompt, split_prompt
 from txshell.session.core import Session
 from txshell.shell import commands as _commands  # noqa: F401  (declares them all)
 from txshell.shell.blocks import Block, ClearScreen, Echo, Note, Output, Problem
-from txshell.shell.explain import notes_on
+from txshell.shell.explain import notes_on, pushed_in
 from txshell.shell.help import command_help
 from txshell.shell.meta import META_COMMANDS, MetaCommand
 from txshell.shell.typing_slips import notes_on_typing, with_plain_colon
@@ -69,8 +70,14 @@ class Shell:
         except UserError as error:
             blocks = [Problem(error.text)]
         is_step = timeline.position > before and not typed.text.lower().startswith(":redo")
-        echo = Echo(client, prompt, typed.text, before + 1 if is_step else None)
-        return [echo, *self.without_hidden_notes(blocks)]
+        shown = typed.text if self.session.is_local else masked_line(typed.text)
+        echo = Echo(client, prompt, shown, before + 1 if is_step else None)
+        return [echo, *self.without_hidden_notes(blocks), *self.arrivals()]
+
+    def arrivals(self) -> list[Block]:
+        """What a real server has sent unasked, to a client that subscribes or monitors."""
+        session = self.session
+        return [] if session.is_local else pushed_in(session.backend.settle(session.clock.now()))
 
     def send(self, argv: Argv) -> list[Block]:
         """Send as the current client, and show the reply with its notes."""

@@ -7,6 +7,7 @@ from txshell.engine.events import (
     KeyExpired,
     Misuse,
     Misused,
+    Pushed,
     QueueSpoiled,
     Ran,
     Refusal,
@@ -23,11 +24,12 @@ from txshell.engine.events import (
 from txshell.engine.registry import COMMANDS, command_named
 from txshell.errors import closest
 from txshell.i18n import Text, msg, plural, sentences
+from txshell.protocol.layout import format_reply
 from txshell.protocol.quoting import readable_text
 from txshell.protocol.replies import QUEUED, Error, Reply, to_text
 from txshell.session.core import Session
 from txshell.session.timeline import Interlude
-from txshell.shell.blocks import Block, Note, Table
+from txshell.shell.blocks import Block, Code, Note, Table
 from txshell.shell.meta import META_COMMANDS
 from txshell.shell.wording import (
     ELLIPSIS,
@@ -91,7 +93,20 @@ def notes_on_interlude(interlude: Interlude) -> list[Block]:
     for event in interlude.events:
         if isinstance(event, TransactionDiscarded):
             texts.append(_discarded(event))
-    return [Note(text, interlude.client, automatic=True) for text in texts]
+    notes = [Note(text, interlude.client, automatic=True) for text in texts]
+    return [*notes, *pushed_in(interlude.events)]
+
+
+def pushed_in(events: Sequence[Event]) -> list[Block]:
+    """Messages answer no command, so they are shown as notes, which a transcript can hold."""
+    return [_pushed(event) for event in events if isinstance(event, Pushed)]
+
+
+def _pushed(event: Pushed) -> Note:
+    received = msg("{client} received:", client=event.client)
+    skipped = msg("Earlier messages left out: {count}.", count=event.skipped)
+    lines = Code("\n".join(map(format_reply, event.messages)), "text")
+    return Note(sentences(skipped if event.skipped else "", received), event.client, details=lines)
 
 
 def explain_in_full(step: Step, session: Session) -> list[Block]:
@@ -120,7 +135,7 @@ def _account(event: Event, step: Step, session: Session, rows: int) -> Account |
         case TransactionRefused(spoiler=spoiler):
             return _refused(spoiler), None
         case TransactionRan(results=results) if any(map(_failed, results)):
-            return _partly_failed(results), _results_table(results, rows)
+            return _partly_failed(results, session.is_local), _results_table(results, rows)
         case ScriptRan(stopped=True):
             return _script_stopped(event), _results_table(event.calls, rows)
         case QueueSpoiled():
@@ -188,12 +203,14 @@ def _kept_writes(commands: Sequence[Ran]) -> Text:
     return msg("There is no rollback: what was written to {keys} stays.", keys=key_list(written))
 
 
-def _partly_failed(results: Sequence[Ran]) -> Text:
+def _partly_failed(results: Sequence[Ran], writes_are_known: bool) -> Text:
     failed = msg(
         "EXEC ran the whole queue, and {failed} of {total} failed.",
         failed=sum(map(_failed, results)),
         total=len(results),
     )
+    if not writes_are_known:
+        return sentences(failed, msg("There is no rollback: whatever was written stays."))
     return sentences(failed, _kept_writes(results))
 
 
@@ -240,7 +257,9 @@ def _suggestion(step: Step) -> Text | None:
     if any(name.startswith(word.upper() + " ") for name in names):
         word = to_text(b" ".join(step.argv[:2]))
     guess = closest(word.upper(), names)
-    return msg("Did you mean `{guess}`?", guess=guess) if guess else None
+    if guess in (None, word.upper()):  # a real server may lack a command that we have
+        return None
+    return msg("Did you mean `{guess}`?", guess=guess)
 
 
 def _readable_strings(reply: Reply) -> list[Text]:

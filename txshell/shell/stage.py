@@ -67,6 +67,9 @@ class Stage:
         self._last_line_had_prompt = typed.prompted
         return _marked_as_typed(self._submit_item(typed))
 
+    def poll(self) -> list[Block]:
+        return self._guarded(self.activity.poll)
+
     def cancel(self) -> list[Block]:
         """Ctrl-C on an empty line."""
         return self._guarded(self.activity.cancel)
@@ -100,7 +103,11 @@ class Stage:
         for item in items:
             if self.finished or self._interrupted:
                 break
-            blocks += self._submit_item(item)
+            produced = self._submit_item(item)
+            blocks += produced
+            if not self.shell.session.is_local and any(isinstance(b, Problem) for b in produced):
+                # After a lost connection, the rest of a transaction would run outside it.
+                return [*blocks, Note(msg("The rest of the pasted lines were not sent."))]
         return _marked_as_typed(blocks) if len(items) == 1 else blocks
 
     def _submit_item(self, item: Item) -> list[Block]:

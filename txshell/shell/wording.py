@@ -7,6 +7,7 @@ from txshell.engine.events import Step
 from txshell.protocol.layout import format_reply
 from txshell.protocol.quoting import format_word
 from txshell.protocol.replies import Argv, Reply
+from txshell.protocol.secrets import masked
 from txshell.session.timeline import Entry
 
 ELLIPSIS = "..."
@@ -24,7 +25,7 @@ def brief_word(word: bytes, width: int = 40) -> str:
 
 def brief_command(argv: Argv, width: int = 60) -> str:
     word_width = width * 2 // 3 if len(argv) > 2 else width
-    return shorten(" ".join(brief_word(word, word_width) for word in argv[:width]), width)
+    return shorten(" ".join(brief_word(word, word_width) for word in masked(argv[:width])), width)
 
 
 def brief_reply(reply: Reply, lines: int = 4, width: int = 100) -> str:
