@@ -1,8 +1,10 @@
 """Hashes."""
 
-from txshell.engine.arguments import checked_sum, integer, pairs
+from collections.abc import Iterable
+
+from txshell.engine.arguments import as_integer, checked_sum, integer, keyword, pairs
 from txshell.engine.call import Call
-from txshell.engine.failures import CommandError
+from txshell.engine.failures import CommandError, not_simulated
 from txshell.engine.floats import is_infinite, long_double, long_double_sum
 from txshell.engine.limits import bounded_reply
 from txshell.engine.registry import command
@@ -18,7 +20,10 @@ from txshell.protocol.replies import OK, Map, Reply
     write=True,
 )
 def hset(call: Call, key: bytes, *_: bytes) -> Reply:
-    entries = pairs(call.argv, 2)
+    return _put_all(call, key, pairs(call.argv, 2))
+
+
+def _put_all(call: Call, key: bytes, entries: Iterable[tuple[bytes, bytes]]) -> int:
     fields = call.db.edit(key, Hash)
     before = len(fields)
     for field, value in entries:
@@ -35,6 +40,21 @@ def hset(call: Call, key: bytes, *_: bytes) -> Reply:
 def hmset(call: Call, key: bytes, *_: bytes) -> Reply:
     hset(call, key)
     return OK
+
+
+@command(
+    "HSETEX key [KEEPTTL] FIELDS numfields field value [field value ...]",
+    msg("Write fields of a hash. Only KEEPTTL is simulated: it is how Redis logs HINCRBYFLOAT."),
+    "HSETEX item KEEPTTL FIELDS 1 price 10.5\nHGET item price",
+    write=True,
+)
+def hsetex(call: Call, key: bytes, *words: bytes) -> Reply:
+    # No field has a time to live here, so KEEPTTL changes nothing.
+    marker, count, *entries = words[keyword(words[0]) == b"KEEPTTL" :]
+    if keyword(marker) != b"FIELDS" or (as_integer(count) or 0) * 2 != len(entries):
+        raise not_simulated("HSETEX with other options")
+    _put_all(call, key, pairs(call.argv, len(call.argv) - len(entries)))
+    return 1
 
 
 @command(

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from itertools import islice
 
 from txshell.engine.arguments import (
+    INT32_MIN,
     INT64_MAX,
     Options,
     counted_keys,
@@ -226,9 +227,10 @@ def lset(call: Call, key: bytes, index: bytes, element: bytes) -> Reply:
     length = len(call.db.read_list(key))
     if not length:
         raise CommandError("ERR no such key")
-    if not -length <= integer(index) < length:
+    position = (integer(index) - INT32_MIN) % 2**32 + INT32_MIN  # Redis keeps only 32 bits of it
+    if not -length <= position < length:
         raise CommandError("ERR index out of range")
-    call.db.edit(key, deque)[int(index)] = element
+    call.db.edit(key, deque)[position] = element
     return OK
 
 

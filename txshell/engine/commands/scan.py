@@ -108,6 +108,5 @@ def zscan(call: Call, key: bytes, cursor: bytes, *words: bytes) -> Reply:
         return _FINISHED
     request, in_order = _Request(call, start, words), (member for _, member in entries)
     following, names = request.whole(in_order) if entries.packed else request.page(entries.slots)
-    return following, [
-        word for name in names for word in (name, format_double(entries.scores[name]))
-    ]
+    shown = format_double if entries.packed else b"%.17g".__mod__
+    return following, [word for name in names for word in (name, shown(entries.scores[name]))]

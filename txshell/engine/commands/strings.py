@@ -61,12 +61,13 @@ def set_string(call: Call, key: bytes, value: bytes, *words: bytes) -> Reply:
     old = call.db.read_string(key) if wants_old else None
     if not _holds(call.db, key, condition):
         return old
-    if deadline is not None:
-        _put_until(call, key, value, deadline)
-    else:
+    if deadline is None:
         call.db.put(key, value, keep_deadline=lifetime.option == b"KEEPTTL")
-    if deadline is None or (lifetime.option == b"PXAT" and deadline > call.now):
         call.log_as((*call.argv[:3], *(word for word in words if keyword(word) != b"GET")))
+    else:
+        _put_until(call, key, value, deadline)
+        if lifetime.option == b"PXAT" and key in call.db:
+            call.log_as(call.argv)  # it names the moment already
     return old if wants_old else OK
 
 

@@ -1,0 +1,73 @@
+"""Every declared command, whoever declares it, is held against the real server here."""
+
+from contextlib import closing
+
+import pytest
+
+from tests.support.likeness import alike, same_kind
+from tests.support.random_commands import DATA_FAMILIES, words
+from tests.support.real_redis import real_redis
+from tests.support.twins import Connection
+from txshell.engine.core import Engine
+from txshell.engine.redis_names import REDIS_NAMES
+from txshell.engine.registry import COMMANDS, command_named
+from txshell.engine.syntax import key_range
+from txshell.protocol.replies import OWN_ERROR_CODE, Error
+
+every_command = pytest.mark.parametrize("command", COMMANDS.values(), ids=lambda c: c.name)
+
+
+def lines(command):
+    return [words(line) for line in command.example.split("\n")]
+
+
+def is_exact(command):
+    """The others describe the server itself, so only the kind of their replies can agree."""
+    return command.family in DATA_FAMILIES | {"transactions", "scripts", "connection"}
+
+
+@every_command
+def test_the_example_uses_the_command_and_nothing_refuses_it(command):
+    engine = Engine(now=1_700_000_000_000)
+    client = engine.connect("A")
+    replies = [engine.execute(client, argv, engine.now).reply for argv in lines(command)]
+    assert command in map(command_named, lines(command))
+    assert OWN_ERROR_CODE not in [reply.code for reply in replies if isinstance(reply, Error)]
+
+
+@every_command
+def test_the_example_is_answered_as_redis_answers(twins, command):
+    if is_exact(command):
+        for argv in lines(command):
+            twins.send(argv, compare=alike)
+        return
+    # On a server of its own, because these commands change the server or the connection.
+    engine = Engine()
+    client = engine.connect("A")
+    with real_redis() as path, closing(Connection(path)) as real:
+        for argv in lines(command):
+            ours, theirs = engine.execute(client, argv, 0).reply, real.ask(*argv)
+            assert same_kind(argv, ours, theirs), (argv, ours, theirs)
+
+
+@every_command
+def test_arity_flags_and_keys_are_those_of_redis(running_twins, command):
+    ask = running_twins.observer.ask
+    [[_, arity, flags, *positions]] = ask(b"COMMAND", b"INFO", command.wire_name.encode())
+    flags = {flag.text for flag in flags}
+    assert command.arity == arity
+    assert command.write == ("write" in flags)
+    assert command.scriptable == ("noscript" not in flags)
+    assert command.queueable == ("no_multi" not in flags)
+    assert bool(command.find_keys) == ("movablekeys" in flags)
+    if not command.find_keys:
+        assert key_range(command.parts) == tuple(positions[:3])
+    for argv in lines(command):
+        if command_named(argv) is command:
+            keys = ask(b"COMMAND", b"GETKEYS", *argv)
+            assert list(command.keys(argv)) == ([] if isinstance(keys, Error) else keys)
+
+
+def test_the_list_of_real_names_is_complete(twins):
+    names = twins.observer.ask(b"COMMAND", b"LIST")
+    assert {name.upper().replace(b"|", b" ") for name in names} == REDIS_NAMES

@@ -1,0 +1,92 @@
+"""Random commands on our engine and on a real Redis. `Twins` asserts at every command."""
+
+import os
+from random import Random
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from tests.support.likeness import same_kind
+from tests.support.random_commands import (
+    FILLING,
+    KEYS,
+    Inventor,
+    data_commands,
+    play_random_script,
+)
+from txshell.engine.syntax import Word
+from txshell.protocol.replies import Error
+
+SCRIPTS = int(os.environ.get("TXSHELL_RANDOM_SCRIPTS", "60"))
+FEWEST_TRIES, MOST_TRIES = 25, 1000
+
+# They write whenever they give no error, and so have no way to decline quietly.
+ALWAYS_WRITE = {"SETEX", "PSETEX", "GETSET", "MSET", "APPEND", "LPUSH", "RPUSH", "LSET"}
+ALWAYS_WRITE |= {"INCR", "DECR", "INCRBY", "DECRBY", "INCRBYFLOAT"}
+ALWAYS_WRITE |= {"HSET", "HMSET", "HINCRBY", "HINCRBYFLOAT"}
+
+
+@pytest.mark.timeout(180 + SCRIPTS)
+@settings(max_examples=SCRIPTS)
+@given(
+    seeds=st.lists(st.integers(0, 2**48), min_size=100, max_size=200, unique=True),
+    protocols=st.tuples(*[st.sampled_from([2, 3])] * 3),
+)
+def test_three_clients_get_what_redis_gives(running_twins, seeds, protocols):
+    play_random_script(running_twins, seeds, protocols)
+
+
+def keywords(parts):
+    for part in parts:
+        if not isinstance(part, Word):
+            yield from (word for choice in part.choices for word in keywords(choice))
+        elif part.is_keyword:
+            yield part.text.encode()
+
+
+class Watchers:
+    """One client for each key of database 0, and one for all those of database 1."""
+
+    def __init__(self, twins):
+        self._twins = twins
+        self._keys = {f"on-{key.decode()}": [key] for key in KEYS} | {"elsewhere": KEYS}
+        for name in self._keys:
+            twins.type(f"CLIENT SETNAME {name}", name)
+        twins.type("SELECT 1", "elsewhere")
+
+    def arm(self):
+        for name, keys in self._keys.items():
+            client = self._twins.engine.clients[name]
+            if client.dirty or not client.watches:
+                self._twins.type("UNWATCH", name)
+                self._twins.send((b"WATCH", *keys), name)
+
+    def broken(self):
+        return {name for name in self._keys if self._twins.engine.clients[name].dirty}
+
+
+@pytest.mark.parametrize("command", data_commands(), ids=lambda command: command.name)
+def test_every_option_works_and_breaks_the_watches_that_redis_breaks(twins, command):
+    """It goes on until it has seen each option succeed, and a write both change and decline."""
+    unseen = set(keywords(command.parts))
+    if command.write:
+        unseen |= {"breaks", "fails" if command.name in ALWAYS_WRITE else "declines"}
+    dice, watchers = Random(command.name), Watchers(twins)
+    for serial in range(MOST_TRIES):
+        if serial % 8 == 0:
+            twins.send((b"HELLO", b"%d" % dice.choice([2, 3])), compare=same_kind)
+            for argv in (b"SELECT", b"0"), (b"FLUSHALL",), *FILLING:
+                twins.send(argv)
+        watchers.arm()
+        argv = Inventor(dice, serial).command(command)
+        reply = twins.send(argv).reply
+        assert watchers.broken() == twins.dirty_in_redis(), argv
+        if isinstance(reply, Error):
+            unseen.discard("fails")
+        else:
+            unseen -= {*map(bytes.upper, argv), "breaks" if watchers.broken() else "declines"}
+        if not unseen and serial >= FEWEST_TRIES:
+            break
+    assert not unseen
+    twins.check_data()

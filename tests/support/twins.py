@@ -1,0 +1,189 @@
+"""Our engine and a real Redis, given the same commands and held to the same results."""
+
+import re
+import socket
+import time
+from contextlib import closing, contextmanager
+
+from tests.support.likeness import alike, same_effects
+from tests.support.real_redis import real_redis
+from txshell.engine.core import Engine
+from txshell.engine.events import Refusal, Refused
+from txshell.engine.registry import command_named
+from txshell.protocol.quoting import format_command, split_line
+from txshell.protocol.replies import Error, Members
+from txshell.protocol.resp import ReplyReader, RequestReader, encode_command, encode_reply
+
+READ_WHOLE = {
+    "string": "GET {}",
+    "list": "LRANGE {} 0 -1",
+    "hash": "HGETALL {}",
+    "set": "SMEMBERS {}",
+    "zset": "ZRANGE {} 0 -1 WITHSCORES",
+}
+
+
+class Connection:
+    def __init__(self, path):
+        self._socket = socket.socket(socket.AF_UNIX)
+        self._socket.settimeout(30)
+        self._socket.connect(str(path))
+        self._reader = ReplyReader()
+
+    def ask(self, *argv):
+        self._socket.sendall(encode_command(argv))
+        while not (replies := list(self._reader.replies())):
+            data = self._socket.recv(1 << 20)
+            assert data, "Redis closed the connection"
+            self._reader.feed(data)
+        return replies[0]
+
+    def close(self):
+        self._socket.close()
+
+
+class FollowingRedis:
+    """Stands in for the engine's dice. It draws what Redis drew, if that is a possible draw."""
+
+    def __init__(self, reply):
+        items = reply.items if isinstance(reply, Members) else reply
+        self._drawn = items if isinstance(items, list) else [items]
+
+    def choices(self, population, k):
+        assert len(self._drawn) == k and set(self._drawn) <= set(population)
+        return self._drawn
+
+    def sample(self, population, k):
+        assert len(set(self._drawn)) == k
+        return self.choices(population, k)
+
+    def choice(self, population):
+        return self.choices(population, 1)[0]
+
+
+class Twins:
+    """Each `send` compares the reply and what goes to the append-only file."""
+
+    def __init__(self, path, log):
+        self._path, self._log, self._log_reader, self._log_database = path, log, RequestReader(), 0
+        self._connections = {}
+        self.observer = Connection(path)
+        self.sent = 0
+        self.restart()
+
+    def restart(self):
+        while self._connections:
+            with closing(self._connections.popitem()[1]) as connection:
+                connection.ask(b"RESET")
+        self.observer.ask(b"FLUSHALL")
+        self.observer.ask(b"SCRIPT", b"FLUSH")
+        self._logged()
+        self.engine, self.history = Engine(), []
+
+    def type(self, line, name="A"):
+        return self.send(split_line(line).argv, name)
+
+    def send(self, argv, name="A", compare=alike):
+        if name not in self._connections:
+            self._connections[name] = Connection(self._path)
+            self.engine.connect(name)
+        client, connection = self.engine.clients[name], self._connections[name]
+        self.history.append((name, argv))
+        self.sent += 1
+        queue = [queued.argv for queued in client.queue or ()]
+        command = command_named(argv)
+        if command and command.family == "blocking":
+            step = self._execute(client, argv)
+            if step.event(Refused) == Refused(Refusal.WOULD_BLOCK):
+                return self._check_that_nothing_is_ready(step)
+            real = connection.ask(*argv)
+        else:
+            real = connection.ask(*argv)
+            self._follow([(argv, real), *_results(argv, queue, real)])
+            step = self._execute(client, argv)
+
+        received = _over_the_wire(step.reply, client.protocol)
+        compared = [(argv, received, real)]
+        if (results := _results(argv, queue, real)) and _results(argv, queue, received):
+            compared = [(q, ours, r) for (q, r), ours in zip(results, received, strict=True)]
+        for sent, ours, theirs in compared:
+            assert compare(sent, ours, theirs), self._story(sent, ours, theirs)
+        effects, logged = [(e.database, e.argv) for e in step.effects], self._logged()
+        assert same_effects(effects, logged), self._story(argv, effects, logged)
+        if client.closing:
+            self._connections.pop(name).close()
+        return step
+
+    def check_data(self):
+        counts = re.findall(rb"db(\d+):keys", self.observer.ask(b"INFO", b"keyspace"))
+        used = {index for index, database in self.engine.keyspace.databases.items() if database}
+        assert used == set(map(int, counts)), self._story((b"INFO",), used, counts)
+        for index in sorted(used):
+            self.type(f"SELECT {index}", "reader")
+            for key in self.type("KEYS *", "reader").reply:
+                kind = self.send((b"TYPE", key), "reader").reply.text
+                self.type(READ_WHOLE[kind].format(format_command([key])), "reader")
+                self.send((b"PEXPIRETIME", key), "reader")
+
+    def dirty_in_redis(self):
+        """The names, as given by CLIENT SETNAME, of the clients whose watch is broken."""
+        clients = self.observer.ask(b"CLIENT", b"LIST").decode()
+        return set(re.findall(r" name=(\S+) .* flags=\w*d", clients))
+
+    def _execute(self, client, argv):
+        return self.engine.execute(client, argv, time.time_ns() // 1_000_000)
+
+    def _follow(self, replies):
+        journal = self.engine.journal
+        self.engine.random = lambda: FollowingRedis(
+            next(reply for argv, reply in replies if argv is journal.running)
+        )
+
+    def _check_that_nothing_is_ready(self, step):
+        """Inside MULTI, Redis answers nil at once where it would have waited."""
+        self.observer.ask(b"MULTI")
+        for argv in (b"SELECT", b"%d" % step.database), step.argv:
+            self.observer.ask(*argv)
+        _, real = self.observer.ask(b"EXEC")
+        assert not isinstance(real, bytes | list | Error), self._story(step.argv, step.reply, real)
+        return step
+
+    def _logged(self):
+        self._log_reader.feed(self._log.read())
+        effects = []
+        for argv in self._log_reader.commands():
+            if argv[0] == b"SELECT":
+                self._log_database = int(argv[1])
+            elif argv[0] not in (b"MULTI", b"EXEC"):
+                effects.append((self._log_database, argv))
+        return effects
+
+    def _story(self, argv, ours, real):
+        lines = [f"{name}> {format_command(sent)}" for name, sent in self.history[-200:]]
+        verdict = f"{format_command(argv)}\n  ours: {ours!r:.600}\n  real: {real!r:.600}"
+        return "\n".join([*lines, verdict])
+
+
+def _over_the_wire(reply, protocol):
+    reader = ReplyReader()
+    reader.feed(encode_reply(reply, protocol))
+    return next(reader.replies())
+
+
+def _results(argv, queue, reply):
+    ran = argv[0].upper() == b"EXEC" and isinstance(reply, list)
+    return list(zip(queue, reply, strict=True)) if ran else []
+
+
+@contextmanager
+def twins():
+    logging = "--appendonly", "yes", "--appendfsync", "no", "--auto-aof-rewrite-percentage", "0"
+    with real_redis(*logging, "--locale-collate", "C") as path:
+        with closing(Connection(path)) as first:
+            while isinstance(first.ask(b"DBSIZE"), Error):  # LOADING
+                time.sleep(0.01)
+        with next(path.parent.glob("appendonlydir/*.incr.aof")).open("rb") as log:
+            pair = Twins(path, log)
+            with closing(pair.observer):
+                yield pair
+                pair.restart()
