@@ -7,7 +7,6 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tests.support.likeness import same_kind
 from tests.support.random_commands import (
     FILLING,
     KEYS,
@@ -15,6 +14,7 @@ from tests.support.random_commands import (
     data_commands,
     play_random_script,
 )
+from txshell.engine.events import Refusal, Refused
 from txshell.engine.syntax import Word
 from txshell.protocol.replies import Error
 
@@ -75,14 +75,14 @@ def test_every_option_works_and_breaks_the_watches_that_redis_breaks(twins, comm
     dice, watchers = Random(command.name), Watchers(twins)
     for serial in range(MOST_TRIES):
         if serial % 8 == 0:
-            twins.send((b"HELLO", b"%d" % dice.choice([2, 3])), compare=same_kind)
+            twins.speak(dice.choice([2, 3]))
             for argv in (b"SELECT", b"0"), (b"FLUSHALL",), *FILLING:
                 twins.send(argv)
         watchers.arm()
         argv = Inventor(dice, serial).command(command)
-        reply = twins.send(argv).reply
+        step = twins.send(argv)
         assert watchers.broken() == twins.dirty_in_redis(), argv
-        if isinstance(reply, Error):
+        if isinstance(step.reply, Error) and step.event(Refused) != Refused(Refusal.WOULD_BLOCK):
             unseen.discard("fails")
         else:
             unseen -= {*map(bytes.upper, argv), "breaks" if watchers.broken() else "declines"}

@@ -3,7 +3,6 @@
 import hashlib
 from random import Random
 
-from tests.support.likeness import same_kind
 from txshell.engine.registry import COMMANDS
 from txshell.engine.syntax import Word
 from txshell.protocol.quoting import split_line
@@ -181,7 +180,7 @@ def play_random_script(twins, seeds, protocols):
     """Three clients take turns at random. Each seed makes one move, so a failure can shrink."""
     twins.restart()
     for name, protocol in zip("ABC", protocols, strict=True):
-        twins.send((b"HELLO", b"%d" % protocol), name, compare=same_kind)
+        twins.speak(protocol, name)
     for argv in FILLING:
         twins.send(argv)
     commands = data_commands()

@@ -5,7 +5,7 @@ import socket
 import time
 from contextlib import closing, contextmanager
 
-from tests.support.likeness import alike, same_effects
+from tests.support.likeness import alike, same_effects, same_kind
 from tests.support.real_redis import real_redis
 from txshell.engine.core import Engine
 from txshell.engine.events import Refusal, Refused
@@ -79,6 +79,9 @@ class Twins:
         self.observer.ask(b"SCRIPT", b"FLUSH")
         self._logged()
         self.engine, self.history = Engine(), []
+
+    def speak(self, protocol, name="A"):
+        self.send((b"HELLO", b"%d" % protocol), name, compare=same_kind)
 
     def type(self, line, name="A"):
         return self.send(split_line(line).argv, name)

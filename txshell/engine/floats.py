@@ -31,14 +31,23 @@ _DECIMALS = 17
 
 
 def as_double(word: bytes) -> float | None:
-    """None also for a number that a double cannot hold."""
+    """None also for a number far beyond what a double can hold."""
     number = _NUMBER.fullmatch(word)
     if number is None:
         return None
     value = _nearest_double(number)
     overflowed = math.isinf(value) and not number["infinity"]
     underflowed = value == 0 and (number["hex"] or number["decimal"]).strip(b"0.")
-    return None if overflowed or underflowed else value
+    return None if (overflowed or underflowed) and not _is_read_quickly(number) else value
+
+
+def _is_read_quickly(number: re.Match[bytes]) -> bool:
+    """Redis has a fast reader for ordinary decimals, and that one does not check the range."""
+    if not number["decimal"]:
+        return False
+    whole, _, part = number["decimal"].partition(b".")
+    digits, power = (whole + part).lstrip(b"0"), float(number["tens"] or 0) - len(part)
+    return len(digits) <= 19 and -342 <= power <= 308
 
 
 def double(word: bytes, complaint: str = NOT_A_FLOAT) -> float:

@@ -1,7 +1,7 @@
 """From an argv to its command, with Redis's errors for a wrong name or argument count."""
 
 from txshell.engine.failures import CommandError, not_simulated, wrong_arity
-from txshell.engine.redis_names import REDIS_NAMES
+from txshell.engine.redis_names import REDIS_NAMES, is_redis_name
 from txshell.engine.registry import COMMANDS, CONTAINERS, Command, command_named
 from txshell.protocol.replies import Argv, to_text
 
@@ -33,7 +33,7 @@ def _missing(argv: Argv) -> CommandError:
         if (full_name := name + b" " + argv[1].upper()) in REDIS_NAMES:
             return not_simulated(to_text(full_name))
         return NoSuchCommand(f"ERR unknown subcommand '{_cut(argv[1])}'. Try {to_text(name)} HELP.")
-    if name in REDIS_NAMES and b" " not in name:
+    if is_redis_name(name) and b" " not in name:
         return not_simulated(to_text(name))
     shown = b""
     for argument in argv[1:]:

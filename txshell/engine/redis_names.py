@@ -53,3 +53,11 @@ _NAMES = b"""
 """
 
 REDIS_NAMES = frozenset(name.replace(b"|", b" ") for name in _NAMES.split())
+
+# The modules that come with Redis 8 as it is distributed, though not with the bare server.
+_MODULE_PREFIXES = (b"JSON.", b"FT.", b"TS.", b"BF.", b"CF.", b"CMS.", b"TOPK.", b"TDIGEST.")
+
+
+def is_redis_name(name: bytes) -> bool:
+    """For a name in capitals."""
+    return name in REDIS_NAMES or (name.startswith(_MODULE_PREFIXES) and name[-1:].isalpha())

@@ -7,8 +7,9 @@ float, bool and list are the integer, double, boolean and array.
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from decimal import Decimal
 from typing import TypeAlias
+
+from txshell.protocol.digits import decimal_digits
 
 Argv: TypeAlias = tuple[bytes, ...]
 
@@ -124,14 +125,13 @@ def _in_resp3(reply: Reply) -> Reply:
 
 
 def format_double(value: float) -> bytes:
-    """The shortest digits that read back as `value`, in Redis's layout."""
+    """Digits that read back as `value`, in Redis's layout."""
     if not math.isfinite(value):
         return str(value).encode()
     sign = "-" if math.copysign(1, value) < 0 else ""
     if value.is_integer() and abs(value) <= 2**62:
         return f"{sign}{abs(int(value))}".encode()
-    _, digit_values, shift = Decimal(repr(value)).normalize().as_tuple()
-    digits, power = "".join(map(str, digit_values)), int(shift)
+    digits, power = decimal_digits(abs(value))
     exponent = power + len(digits) - 1
     if power >= 0 and abs(exponent) < len(digits) + 7:
         body = digits + "0" * power

@@ -2,7 +2,7 @@
 
 from itertools import groupby
 
-from txshell.engine.redis_names import REDIS_NAMES
+from txshell.engine.redis_names import is_redis_name
 from txshell.engine.registry import COMMANDS, Command
 from txshell.errors import UserError, with_suggestion
 from txshell.i18n import msg
@@ -27,7 +27,7 @@ def command_help(words: Argv) -> list[Block]:
         return _page(COMMANDS[name]) + _summaries(related)
     if related:
         return _summaries(related)
-    if name in REDIS_NAMES:
+    if is_redis_name(name):
         problem = msg(
             "{name} is a real Redis command that txshell does not simulate.",
             name=to_text(name),

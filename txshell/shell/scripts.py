@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from txshell.engine.redis_names import REDIS_NAMES
+from txshell.engine.redis_names import is_redis_name
 from txshell.errors import UserError
 from txshell.files import MEGABYTE, read_text
 from txshell.i18n import msg
@@ -46,4 +46,4 @@ def read_script(text: str, file: object = None) -> tuple[list[Item], list[UserEr
 
 
 def _names_a_command(line: str) -> bool:
-    return to_bytes(line.strip().partition(" ")[0]).upper() in REDIS_NAMES
+    return is_redis_name(to_bytes(line.strip().partition(" ")[0]).upper())

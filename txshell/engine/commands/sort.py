@@ -8,7 +8,7 @@ from txshell.engine.arguments import Options, c_string, integer
 from txshell.engine.call import Call
 from txshell.engine.commands.strings import string_or_none
 from txshell.engine.failures import CommandError, syntax_error
-from txshell.engine.floats import as_double
+from txshell.engine.floats import double
 from txshell.engine.keyspace import Database
 from txshell.engine.limits import bounded_reply, check_reply_items
 from txshell.engine.registry import command
@@ -103,11 +103,8 @@ def _ordered(call: Call, key: bytes, request: _Request) -> list[bytes]:
 
 
 def _number(weight: bytes | None) -> float:
-    text = c_string(weight or b"")
-    number = as_double(text.lstrip()) if text else 0.0
-    if number is None:
-        raise CommandError("ERR One or more scores can't be converted into double")
-    return number
+    complaint = "ERR One or more scores can't be converted into double"
+    return 0.0 if weight is None else double(weight, complaint)
 
 
 def _fetch(db: Database, pattern: bytes, element: bytes) -> bytes | None:
