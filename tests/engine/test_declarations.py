@@ -5,6 +5,7 @@ from contextlib import closing
 import pytest
 
 from tests.support.likeness import alike, same_kind
+from tests.support.playing import ROOT
 from tests.support.random_commands import DATA_FAMILIES, words
 from tests.support.real_redis import real_redis
 from tests.support.twins import Connection
@@ -72,3 +73,8 @@ def test_arity_flags_and_keys_are_those_of_redis(running_twins, command):
 def test_the_list_of_real_names_is_complete(twins):
     names = twins.observer.ask(b"COMMAND", b"LIST")
     assert {name.upper().replace(b"|", b" ") for name in names} == REDIS_NAMES
+
+
+def test_the_manual_lists_every_data_command():
+    listed = set((ROOT / "docs/compatibility.md").read_text(encoding="utf-8").split())
+    assert {c.name for c in COMMANDS.values() if c.family in DATA_FAMILIES} - listed == set()

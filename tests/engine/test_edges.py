@@ -129,9 +129,9 @@ def test_every_short_pattern_matches_what_it_does_in_redis(twins):
         twins.send((b"SSCAN", b"k", b"0", b"MATCH", pattern), compare=identical)
 
 
-@pytest.mark.parametrize("stars", [999, 1000, 1001, 1002])
+@pytest.mark.parametrize("stars", [999, 1000, 1001, 1002, 50_000])
 def test_too_many_stars_match_nothing(twins, stars):
-    twins.send((b"SET", b"a" * 2000, b"1"))
+    twins.send((b"SET", b"a" * 50_000, b"1"))
     for pattern in b"*?" * stars, b"*?" * stars + b"*":
         twins.send((b"KEYS", pattern))
 

@@ -20,16 +20,16 @@ def matcher(pattern: bytes) -> Callable[[bytes], object]:
     """
     if pattern == b"*":
         return lambda name: True
-    if len(pattern) > MAX_PATTERN_BYTES:
-        raise past_limit(f"a pattern cannot be longer than {MAX_PATTERN_BYTES} bytes")
     pieces: list[list[bytes]] = [[]]
-    for token in _TOKEN.finditer(pattern):
+    for token in _TOKEN.finditer(pattern, 0, MAX_PATTERN_BYTES):
         if token[0].startswith(b"*"):
             pieces.append([])
         else:
             pieces[-1].append(_one_byte(token))
     if sum(map(bool, pieces[1:])) > _MOST_STARS:
         return lambda name: False
+    if len(pattern) > MAX_PATTERN_BYTES:
+        raise past_limit(f"a pattern cannot be longer than {MAX_PATTERN_BYTES} bytes")
     first, *rest = map(b"".join, pieces)
     middle = b"".join(b"(?>.*?%s)" % piece for piece in rest[:-1])
     last = b".*" + rest[-1] if rest else b""
