@@ -34,6 +34,9 @@ def add_arguments(parser: Parser) -> None:
         help=msg("a file or folder (by default, our own course); for new, the lesson's name"),
     )
     parser.option("--json", action="store_true", help=msg("list as JSON"))
+    parser.option(
+        "--trust", action="store_true", help=msg("let a lesson of someone else's run its Python")
+    )
 
 
 def run(arguments: Namespace) -> int:
@@ -83,7 +86,7 @@ def _check(arguments: Namespace, printer: Printer) -> int:
     faults = unreadable = 0
     for file in files:
         try:
-            for fault in _faults_of(file, shell, lessons):
+            for fault in _faults_of(file, shell, lessons, arguments.trust):
                 faults += 1
                 printer.show([Problem(fault.text)])
         except UserError as error:
@@ -105,9 +108,11 @@ def _path_to_check(name: str | None) -> Path:
     return ours.path if ours else Path(name)
 
 
-def _faults_of(file: Path, shell: Shell, lessons: list[Lesson]) -> Iterator[UserError]:
+def _faults_of(
+    file: Path, shell: Shell, lessons: list[Lesson], trusted: bool
+) -> Iterator[UserError]:
     lessons.append(catalog.lesson_in(load_document(file), file))
-    return faults_in(lessons[-1], shell.commands)
+    return faults_in(lessons[-1].vetted(trusted), shell.commands)
 
 
 _ACTIONS = {"list": _list, "new": _new, "check": _check}

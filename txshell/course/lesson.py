@@ -7,6 +7,7 @@ from pathlib import Path
 from txshell.course import steps as _steps  # noqa: F401  (declares the kinds)
 from txshell.course.document import Node
 from txshell.course.step import LessonStep, read_step
+from txshell.errors import UserError
 from txshell.i18n import Text, msg
 from txshell.shell.names import MOST_PANES
 
@@ -39,6 +40,16 @@ class Lesson:
     def clients(self) -> tuple[str, ...]:
         scripts = (s for step in self.steps for s in (step.frame.show, *step.scripts()[:1]))
         return tuple(sorted({"A"}.union(*(script.clients for script in scripts)))[:MOST_PANES])
+
+    def vetted(self, trusted: bool) -> "Lesson":
+        """To be called before any step is played."""
+        if any(step.carries_python for step in self.steps) and not (self.ours or trusted):
+            problem = msg(
+                "This lesson carries Python, which would run with all your rights."
+                " Read it first, and then add `--trust`."
+            )
+            raise UserError(problem, self.path)
+        return self
 
 
 def read_lesson(root: Node, path: Path, chapter: Chapter, ours: bool) -> Lesson:

@@ -43,6 +43,9 @@ class Turn:
         """The prompt, if the step wants an answer rather than commands."""
         return None
 
+    def pane_line(self, client: str) -> Text | None:
+        return None
+
     def submit(self, typed: Typed) -> list[Block]:
         """Any line, the empty one too, except for the tutor's own :commands."""
         return self.shell.submit(typed)

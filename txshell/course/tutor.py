@@ -38,7 +38,7 @@ class Tutor(Activity):
         self._lessons = lessons
         self._progress = progress
         self._trusted = trusted
-        self._lesson = self._vetted(first or overview.lesson_to_resume(lessons, progress))
+        self._lesson = (first or overview.lesson_to_resume(lessons, progress)).vetted(trusted)
         self._index = 0
         self._turn = Turn(parent)
         self._step_began = 0  # the position on the timeline
@@ -70,6 +70,9 @@ class Tutor(Activity):
     def clients(self) -> tuple[str, ...]:
         return self._lesson.clients
 
+    def pane_line(self, client: str) -> Text | None:
+        return self._turn.pane_line(client)
+
     def submit(self, typed: Typed) -> list[Block]:
         name = "".join(typed.text.replace("：", ":").lower().split()[:1])
         if name in self._own_commands and name != ":undo":
@@ -88,17 +91,8 @@ class Tutor(Activity):
         saved = [Note(msg("Your place is saved. `txshell learn` or `:learn` comes back to it."))]
         return [*self.shell.farewell(), *(saved if is_saved else [])]
 
-    def _vetted(self, lesson: Lesson) -> Lesson:
-        if any(step.carries_python for step in lesson.steps) and not (lesson.ours or self._trusted):
-            problem = msg(
-                "This lesson carries Python, which would run with all your rights."
-                " Read it first, and then use `txshell learn --trust`."
-            )
-            raise UserError(problem, lesson.path)
-        return lesson
-
     def _open(self, lesson: Lesson) -> list[Block]:
-        self._lesson = self._vetted(lesson)
+        self._lesson = lesson.vetted(self._trusted)
         index, saw_solution = overview.step_to_resume(lesson, self._progress)
         number = self._lessons.index(lesson) + 1
         blocks: list[Block] = [

@@ -11,13 +11,16 @@ from txshell.shell.meta import MetaCommand
 
 
 def walkthrough(
-    lesson: Lesson, language: str, commands: Mapping[str, MetaCommand] | None = None
+    lesson: Lesson,
+    language: str,
+    commands: Mapping[str, MetaCommand] | None = None,
+    trusted: bool = False,
 ) -> str:
     def comment(text: Text) -> list[str]:
         return [f"# {line}".rstrip() for line in render(text, language).splitlines()]
 
     shell, lines = fresh_shell(commands), comment(lesson.title)
-    for index, step in enumerate(lesson.steps):
+    for index, step in enumerate(lesson.vetted(trusted).steps):
         frame = step.frame
         if frame.setup and index:
             shell = fresh_shell(commands)

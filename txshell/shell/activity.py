@@ -38,6 +38,10 @@ class Activity:
         """The clients that deserve a pane even before they have sent anything."""
         return ()
 
+    def pane_line(self, client: str) -> Text | None:
+        """One more line for the foot of a client's pane."""
+        return None
+
     def submit(self, typed: Typed) -> list[Block]:
         """One command, :command or answer. It may be empty, and may raise UserError."""
         return self.shell.submit(typed)

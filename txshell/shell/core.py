@@ -44,7 +44,7 @@ class Shell:
         self.commands = dict(META_COMMANDS)
         self.current = "A"
         self.has_quit = False
-        self._interrupted = False
+        self.interrupted = False
 
     def add_commands(self, *commands: MetaCommand) -> None:
         self.commands.update({command.name: command for command in commands})
@@ -57,7 +57,7 @@ class Shell:
         """The first block echoes the line. A user's mistake comes back as a `Problem`."""
         typed = split_prompt(line) if isinstance(line, str) else line
         typed = with_plain_colon(typed)
-        self._interrupted = False
+        self.interrupted = False
         self.current = typed.client or self.current
         if not typed.text:
             return []
@@ -103,7 +103,7 @@ class Shell:
 
     def interrupt(self) -> None:
         """Called from another thread, or a signal handler, while `submit` is at work."""
-        self._interrupted = True
+        self.interrupted = True
         self.session.backend.interrupt()
 
     def farewell(self) -> list[Block]:
@@ -165,7 +165,7 @@ class Shell:
             )
         blocks: list[Block] = []
         for _ in range(count):
-            if self._interrupted:
+            if self.interrupted:
                 break
             blocks += self.send(argv)
         return blocks

@@ -1,10 +1,15 @@
-"""A progress bar for a subcommand that takes a while."""
+"""Signs of progress for a subcommand that takes a while."""
 
+import os
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from time import monotonic
 
 from txshell.i18n import Text, render
+
+_FIRST_PAUSE, _PAUSE_IN_PLACE, _PAUSE_BETWEEN_LINES = 1.0, 0.2, 10.0  # seconds
+_ERASE_LINE = "\r\x1b[K"
 
 
 @contextmanager
@@ -24,3 +29,24 @@ def progress_bar(
     with Progress(*columns, console=console, transient=True, auto_refresh=False) as bar:
         task = bar.add_task(render(title, language), total=None)
         yield lambda done, total: bar.update(task, completed=done, total=total, refresh=True)
+
+
+@contextmanager
+def progress_line(language: str, *, plain: bool = False) -> Iterator[Callable[[Text], None]]:
+    """For work with no known total. Yields `show(text)`, which may be called very often."""
+    stream = sys.stderr
+    in_place = stream.isatty() and not plain and os.environ.get("TERM") != "dumb"
+    due, shown = monotonic() + _FIRST_PAUSE, False
+
+    def show(text: Text) -> None:
+        nonlocal due, shown
+        if monotonic() >= due:
+            due, shown = monotonic() + (_PAUSE_IN_PLACE if in_place else _PAUSE_BETWEEN_LINES), True
+            line = render(text, language)
+            print(_ERASE_LINE + line if in_place else line + "\n", end="", file=stream, flush=True)
+
+    try:
+        yield show
+    finally:
+        if shown and in_place:
+            print(_ERASE_LINE, end="", file=stream, flush=True)

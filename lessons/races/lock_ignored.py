@@ -1,0 +1,16 @@
+CLIENTS = 2
+
+
+def setup(r):
+    r.set("balance", 100)
+
+
+def client(r, me):
+    r.set("lock", me, nx=True, ex=10)
+    balance = int(r.get("balance"))
+    r.set("balance", balance + 10)
+    r.delete("lock")
+
+
+def check(r, results):
+    assert int(r.get("balance")) == 100 + 10 * CLIENTS, "a deposit was lost"

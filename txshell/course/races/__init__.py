@@ -1,0 +1,1 @@
+"""Races at the prompt: reports as blocks, and the learner as the scheduler."""
