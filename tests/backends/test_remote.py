@@ -3,7 +3,6 @@
 import socket
 import subprocess
 import threading
-import time
 from contextlib import closing
 
 import pytest
@@ -11,6 +10,7 @@ import redis
 
 from tests.support.playing import play, txshell
 from tests.support.real_redis import free_port, real_redis
+from tests.support.serving import until
 from txshell.backends.address import Address, parse_url
 from txshell.backends.remote import RemoteBackend
 from txshell.errors import UserError
@@ -52,14 +52,6 @@ def said(shell, *lines, kind=(Note, Problem)):
     """The text of the last line's blocks."""
     blocks = [shell.submit(line) for line in lines][-1]
     return " ".join(render(block.text, "en") for block in blocks if isinstance(block, kind))
-
-
-def until(condition):
-    deadline = time.monotonic() + 30
-    while not (result := condition()):
-        assert time.monotonic() < deadline
-        time.sleep(0.01)
-    return result
 
 
 @pytest.mark.parametrize(
