@@ -63,7 +63,8 @@ def set_string(call: Call, key: bytes, value: bytes, *words: bytes) -> Reply:
         return old
     if deadline is None:
         call.db.put(key, value, keep_deadline=lifetime.option == b"KEEPTTL")
-        call.log_as((*call.argv[:3], *(word for word in words if keyword(word) != b"GET")))
+        if wants_old:
+            call.log_as((*call.argv[:3], *(word for word in words if keyword(word) != b"GET")))
     else:
         _put_until(call, key, value, deadline)
         if lifetime.option == b"PXAT" and key in call.db:
