@@ -127,3 +127,17 @@ def test_when_the_buffers_are_full_the_biggest_holder_goes(port, log, monkeypatc
         assert big.read() == CLOSED
         small.socket.sendall(b"NG\r\n")
         assert small.read() == PONG
+
+
+def test_an_outbox_is_delivered_until_its_client_falls_behind(port, session, log, monkeypatch):
+    monkeypatch.setattr(connection, "MAX_UNREAD_BYTES", 100_000)
+
+    def post(message):
+        with session.lock:
+            session.client("c1").outbox.append(message)
+
+    with Wire(port) as wire:
+        wire.ask("PING")
+        post(Status("a line"))
+        assert (wire.read(), wire.ask("PING")) == (Status("a line"), PONG)
+        until(lambda: post(b"x" * 1_000_000) or "too far behind" in log[-1])

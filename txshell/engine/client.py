@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 from txshell.engine.events import Queued, QueueSpoiled, WatchBroken
+from txshell.protocol.replies import Reply
 
 
 @dataclass(eq=False, slots=True)
@@ -21,6 +22,8 @@ class Client:
     # What it has to give with AUTH. Only a real client can have one.
     password: bytes | None = field(default=None, repr=False)
     authenticated: bool = True
+    # What it is to be sent unasked, as MONITOR's lines are. Whoever delivers them empties it.
+    outbox: list[Reply] = field(default_factory=list)
 
     # None outside MULTI.
     queue: list[Queued] | None = None

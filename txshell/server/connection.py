@@ -4,7 +4,7 @@ import asyncio
 from typing import TYPE_CHECKING, cast
 
 from txshell.i18n import Text, msg
-from txshell.protocol.replies import Error, Reply
+from txshell.protocol.replies import Error
 from txshell.protocol.resp import MAX_REQUEST_BYTES, ProtocolError, RequestReader, encode_reply
 from txshell.server.guest import Guest
 from txshell.server.limits import MEGABYTE
@@ -69,12 +69,16 @@ class Connection(asyncio.Protocol):
         self._waiting_for_client_to_read = False
         self._take_another_turn_soon()
 
-    def push(self, replies: list[Reply]) -> None:
-        """Send what the client did not ask for just now: MONITOR's lines."""
+    def deliver_outbox(self) -> None:
+        """Nothing can make MONITOR's lines wait, so a client that does not read them goes."""
+        client = self.guest.client
+        if not client.outbox:
+            return
         if self._waiting_for_client_to_read:
             self.drop(msg("It fell too far behind in reading."))
         elif not self._transport.is_closing():
-            self._transport.write(b"".join(map(encode_reply, replies)))
+            self._transport.write(b"".join(encode_reply(m, client.protocol) for m in client.outbox))
+        client.outbox.clear()
 
     def close(self) -> None:
         """After the replies that are on their way."""
@@ -89,6 +93,7 @@ class Connection(asyncio.Protocol):
             return
         output = bytearray()
         with self._listener.lock:
+            self.deliver_outbox()
             try:
                 has_more = self.guest.is_welcome() and self._run_commands(output)
             except ProtocolError as error:

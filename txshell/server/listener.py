@@ -106,7 +106,9 @@ class Listener:
     def _do_the_rounds(self) -> None:
         with self.lock:
             for connection in self._connections:
-                if not connection.guest.is_welcome():
+                if connection.guest.is_welcome():
+                    connection.deliver_outbox()
+                else:
                     connection.close()
         held = {connection: connection.bytes_held for connection in self._connections}
         total = sum(held.values())
