@@ -1,0 +1,131 @@
+format: 1
+id: queueing-is-not-locking
+title:
+  en: Queueing is not locking
+  zh: 入队不等于加锁
+summary:
+  en: |
+    Others wait only while EXEC runs, not from MULTI on. And a read inside a transaction answers
+    too late to decide anything: read first, then queue.
+  zh: |
+    别的客户端只在 EXEC 执行的那一刻等待，而不是从 MULTI 起就被挡住。
+    事务里的读命令回复得太晚，没法用来做判断：要先读，再入队。
+
+steps:
+  - id: cut-in
+    setup: |
+      A> SET counter 10
+    show: |
+      A> MULTI
+      A> INCR counter
+    do:
+      en: |
+        A has a transaction open on `counter`. Does that keep others off the key? Try it:
+        `B> SET counter 100`.
+      zh: |
+        A 开着一个事务，要改 `counter`。别人还能碰这个键吗？试试看：`B> SET counter 100`。
+    goal:
+      - data: {counter: 100}
+      - client: {name: A, transaction: yes}
+    hints:
+      - en: It has to be B that sends it. A's commands only join A's queue.
+        zh: 必须由 B 来发。A 发的命令只会进 A 的队列。
+    solution: |
+      B> SET counter 100
+    explain:
+      en: B did not wait for a moment. An open MULTI locks nothing.
+      zh: B 一刻也没有等。开着的 MULTI 什么都没锁。
+
+  - id: which-value
+    predict:
+      en: When A queued its INCR, the counter was 10. Now it is 100. What does EXEC answer?
+      zh: A 的 INCR 入队时，计数器是 10，现在是 100。EXEC 会回复什么？
+    command: |
+      A> EXEC
+    explain:
+      en: There is no snapshot either. A queued command meets the data as it is at EXEC.
+      zh: 也没有快照。入队的命令面对的，是 EXEC 那一刻的数据。
+
+  - id: read-inside
+    setup: |
+      A> SET acc:a 20
+    show: |
+      A> MULTI
+    predict:
+      en: You mean to withdraw 30 only if there is enough, so you look first. What comes back?
+      zh: 你打算余额够了才取 30，所以先看一眼。会得到什么？
+    command: |
+      A> GET acc:a
+    explain:
+      en: Reads are queued like everything else. Your program has no number to test.
+      zh: 读命令和其他命令一样只会入队，你的程序拿不到数字，也就无从判断。
+
+  - id: too-late
+    do:
+      en: Carry on regardless. Queue `DECRBY acc:a 30`, and send `EXEC`.
+      zh: 不管它，继续往下做：让 `DECRBY acc:a 30` 入队，然后 `EXEC`。
+    goal:
+      - step: {ending: ran, changes: {"acc:a": -30}}
+    hints:
+      - en: You are still inside the transaction, so there is no need for another MULTI.
+        zh: 你还在事务里，不需要再发 MULTI。
+    solution: |
+      A> DECRBY acc:a 30
+      A> EXEC
+    explain:
+      en: There is your 20, in the same array as the overdraft that it should have prevented.
+      zh: 20 总算读到了，可它和本该被它拦下的透支，出现在同一个数组里。
+
+  - id: challenge
+    setup: |
+      A> SET pot 5
+    challenge:
+      en: |
+        A queued read cannot steer, but it can report. Other clients keep adding to `pot`. In one
+        transaction, learn what is in it and leave it at 0, so that no coin slips in between.
+      zh: |
+        入队的读命令不能用来做判断，却可以用来做记录。别的客户端在不停地往 `pot` 里投币。
+        请用一个事务读出里面有多少，并把它清成 0，不让任何一枚硬币漏在两步之间。
+    rival:
+      after: {command: MULTI}
+      sends: |
+        B> INCRBY pot 2
+    goal:
+      - step:
+          ending: clean
+          sets: {pot: 0}
+          inside: {names: pot, reply: 1..}
+        expect:
+          en: One transaction should read `pot` while it is still full, and leave 0 in it.
+          zh: 应当在同一个事务里，趁 `pot` 还没清零时读出它，并把它设为 0。
+    hints:
+      - en: Both the read and the reset go inside the transaction, in that order.
+        zh: 读取和清零都放进事务里，先读后清。
+    solution: |
+      A> MULTI
+      A> GET pot
+      A> SET pot 0
+      A> EXEC
+    alternatives:
+      - |
+        A> GET pot
+        A> MULTI
+        A> SET pot 0 GET
+        A> EXEC
+    mistakes:
+      - when:
+          step: {ending: ran, sets: {pot: 0}, not: {reads: pot}}
+        say:
+          en: |
+            The pot is empty, but that transaction never read it, so B's last coins went uncounted.
+            Type `:retry`.
+          zh: |
+            清是清空了，可这个事务没有读它，B 最后投的硬币就这样漏掉了。输入 `:retry` 重来。
+        example: |
+          A> GET pot
+          A> MULTI
+          A> SET pot 0
+          A> EXEC
+    explain:
+      en: B's coins came after your MULTI and were counted all the same. Nothing can come inside EXEC.
+      zh: B 的硬币是在你 MULTI 之后投的，照样被数到了。而 EXEC 执行期间，谁也插不进来。

@@ -1,0 +1,143 @@
+format: 1
+id: execabort
+title:
+  en: EXECABORT
+  zh: EXECABORT：队列作废
+summary:
+  en: |
+    An unknown command or a wrong number of arguments is refused at once, and spoils the queue.
+    EXEC then answers EXECABORT and runs nothing. That is no rollback, since nothing had run.
+  zh: |
+    命令名不存在或参数个数不对，会被当场拒绝，并让整个队列作废。随后 EXEC 返回 EXECABORT，
+    一条也不执行。这不是回滚，因为本来就什么都没执行过。
+
+steps:
+  - id: spoil
+    show: |
+      A> MULTI
+      A> SET name Bob
+    do:
+      en: Some mistakes show without looking at any data. Misspell a command, say `INCRR visits`.
+      zh: 有些错误不用看数据就能发现。故意拼错一条命令，比如 `INCRR visits`。
+    goal:
+      - client: {name: A, spoiled: yes}
+    hints:
+      - en: Any word that is no Redis command will do.
+        zh: 随便输入一个不是 Redis 命令的单词就行。
+    solution: |
+      A> INCRR visits
+    explain:
+      en: An error at once, in place of QUEUED. The prompt still says `(TX)`.
+      zh: 没有 QUEUED，而是立刻报错。提示符里的 `(TX)` 还在。
+
+  - id: exec
+    show: |
+      A> INCR visits
+    predict:
+      en: You have typed it again properly, and it is QUEUED. What does EXEC answer?
+      zh: 你又正确地输入了一遍，也得到了 QUEUED。EXEC 会回复什么？
+    command: |
+      A> EXEC
+    explain:
+      en: |
+        One refusal spoils the queue for good, though later commands still say QUEUED. Not even
+        `SET name Bob` ran.
+      zh: |
+        只要被拒绝过一次，队列就彻底作废了，哪怕后面的命令仍然回复 QUEUED。连 `SET name Bob` 也没有执行。
+
+  - id: arity
+    do:
+      en: |
+        Redis checks one more thing while queueing: the number of arguments. Get EXECABORT again,
+        this time with a real command that has too few or too many, such as `SET name`.
+      zh: |
+        入队时 Redis 还会检查一件事：参数的个数。请再得到一次 EXECABORT，
+        这回用一条真实存在、但参数太少或太多的命令，比如 `SET name`。
+    goal:
+      - step: {ending: execabort, fails: wrong number of arguments}
+    hints:
+      - en: Send `MULTI`, the faulty command, and `EXEC`.
+        zh: 依次发送 `MULTI`、那条有问题的命令、`EXEC`。
+    solution: |
+      A> MULTI
+      A> SET name
+      A> EXEC
+    alternatives:
+      - |
+        A> MULTI
+        A> INCR key value
+        A> EXEC
+
+  - id: history
+    choose:
+      en: |
+        Before Redis 2.6.5, a refused command was simply left out, and EXEC ran the rest. Why was
+        that changed?
+      zh: |
+        在 Redis 2.6.5 之前，被拒绝的命令只是被略过，EXEC 照样执行其余的。后来为什么要改？
+    options:
+      - right:
+          en: A typo in the credit would let the debit run alone.
+          zh: 入账那条写错了，扣款那条就会单独执行。
+      - wrong:
+          en: That version gave Redis a way to roll commands back.
+          zh: 从那个版本起，Redis 有了回滚的能力。
+        why:
+          en: Redis still has none. EXECABORT comes before anything has run.
+          zh: Redis 至今不能回滚。EXECABORT 发生在任何命令执行之前。
+      - wrong:
+          en: The refused command kept its keys locked.
+          zh: 被拒绝的命令会一直锁着它的键。
+        why:
+          en: A queue never locks anything.
+          zh: 队列从来不锁任何东西。
+    explain:
+      en: |
+        Libraries often send MULTI, the commands and EXEC together, and read the replies afterwards.
+        They would learn of the refusal too late to hold EXEC back.
+      zh: |
+        客户端库常常把 MULTI、各条命令和 EXEC 一起发出去，之后才读回复。等它看到拒绝，EXEC 早就发出去了。
+
+  - id: challenge
+    setup: |
+      A> MSET acc:a 100 acc:b 50
+    show: |
+      A> MULTI
+      A> DECRBY acc:a 30
+      A> INCRBY acc:b
+    challenge:
+      en: Somebody has left this transaction open. Get the 30 from `acc:a` to `acc:b`, all at once.
+      zh: 有人留下了这个没做完的事务。请把 30 从 `acc:a` 一次性转到 `acc:b`。
+    goal:
+      - step: {in: transaction, changes: {"acc:a": -30, "acc:b": 30}}
+      - data: {"acc:a": 70, "acc:b": 80}
+    hints:
+      - en: A spoiled queue cannot be mended. End it, and make a new one.
+        zh: 作废的队列救不回来。结束它，再开一个新的。
+      - en: The DECRBY in the old queue will never run, so queue it again.
+        zh: 旧队列里的 DECRBY 永远不会执行，所以要重新入队。
+    solution: |
+      A> DISCARD
+      A> MULTI
+      A> DECRBY acc:a 30
+      A> INCRBY acc:b 30
+      A> EXEC
+    alternatives:
+      - |
+        A> EXEC
+        A> MULTI
+        A> INCRBY acc:b 30
+        A> DECRBY acc:a 30
+        A> EXEC
+    mistakes:
+      - when:
+          step: {ending: execabort, would: {writes: "acc:b"}}
+        say:
+          en: Adding the right command did not mend the queue. Nothing ran, so start from MULTI.
+          zh: 补上正确的命令也救不了这个队列。好在什么都没执行，从 MULTI 重新开始吧。
+        example: |
+          A> INCRBY acc:b 30
+          A> EXEC
+    explain:
+      en: After EXECABORT or DISCARD the data is untouched, so sending it all again is safe.
+      zh: EXECABORT 或 DISCARD 之后数据原封未动，整个重发是安全的。

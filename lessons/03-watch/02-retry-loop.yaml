@@ -1,0 +1,166 @@
+format: 1
+id: retry-loop
+title:
+  en: The retry loop
+  zh: 重试循环
+summary:
+  en: |
+    WATCH, read, decide, MULTI, queue, EXEC. On nil, go back to WATCH. If you decide against it,
+    UNWATCH. The deciding is yours: WATCH only makes sure that what you read still holds.
+  zh: |
+    WATCH、读取、判断、MULTI、入队、EXEC。得到 nil 就回到 WATCH；决定不做了就 UNWATCH。
+    判断要你自己来做，WATCH 只保证你读到的数据到执行时依然有效。
+
+steps:
+  - id: no-check
+    setup: |
+      A> SET acc:a 20
+    show: |
+      A> WATCH acc:a
+      A> GET acc:a
+      A> MULTI
+      A> DECRBY acc:a 30
+    predict:
+      en: The account is watched, and holds too little. What does EXEC answer?
+      zh: 账户正被监视着，余额也不够。EXEC 会回复什么？
+    command: |
+      A> EXEC
+    explain:
+      en: Nobody else wrote, so it ran. WATCH checks no balance. Your code must, after the GET.
+      zh: 没有别人写过，所以照常执行。WATCH 不检查余额，这得由你的代码在 GET 之后来做。
+
+  - id: loop
+    setup: |
+      A> SET stock:1001 60
+    do:
+      en: |
+        Here is the whole pattern. Sell one item: `WATCH stock:1001`, `GET` it, and if there is any,
+        `MULTI`, `DECR`, `EXEC`. If EXEC answers nil, do all five again.
+      zh: |
+        完整的套路是这样的。卖出一件：`WATCH stock:1001`，`GET` 它，有货就 `MULTI`、`DECR`、`EXEC`。
+        如果 EXEC 返回 nil，就把这五步从头再来一遍。
+    rival:
+      after: {reads: "stock:1001", watching: "stock:1001"}
+      sends: |
+        B> DECR stock:1001
+    goal:
+      - step: {ending: clean, guarded: "stock:1001", changes: {"stock:1001": -1}}
+      - data: {"stock:1001": 58}
+    hints:
+      - en: After a nil, your watch is gone and your number is stale. Start again at WATCH.
+        zh: 得到 nil 之后，监视没了，读到的数也过时了。要从 WATCH 重新开始。
+    solution: |
+      A> WATCH stock:1001
+      A> GET stock:1001
+      A> MULTI
+      A> DECR stock:1001
+      A> EXEC
+      A> WATCH stock:1001
+      A> GET stock:1001
+      A> MULTI
+      A> DECR stock:1001
+      A> EXEC
+    mistakes:
+      - when:
+          step: {ending: ran, writes: "stock:1001", not: {watching: "stock:1001"}}
+        say:
+          en: That EXEC had no watch, so it would have run on an empty shelf too. Type `:retry`.
+          zh: 这次 EXEC 没有监视保护，就算已经没货它也会执行。输入 `:retry` 重来。
+        example: |
+          A> WATCH stock:1001
+          A> GET stock:1001
+          A> MULTI
+          A> DECR stock:1001
+          A> EXEC
+          A> MULTI
+          A> DECR stock:1001
+          A> EXEC
+    explain:
+      en: The first round lost, and wrote nothing. The second began from the new number, and won.
+      zh: 第一轮输了，什么也没写；第二轮从新的数字出发，成功了。
+
+  - id: stale-watch
+    setup: |
+      A> SET acc:a 20
+    show: |
+      A> WATCH acc:a
+      A> GET acc:a
+      B> INCR acc:a
+      A> MULTI
+      A> SET unrelated 1
+    predict:
+      en: |
+        A found too little, and just walked away. Later the same connection is used for something
+        else. What does this EXEC answer?
+      zh: |
+        A 发现余额不够，就直接走开了。后来，这个连接被拿去做别的事。这次 EXEC 会回复什么？
+    command: |
+      A> EXEC
+    explain:
+      en: The forgotten watch has cancelled an innocent transaction. To back out, send `UNWATCH`.
+      zh: 被遗忘的监视连累了一个毫不相干的事务。中途放弃时，要发 `UNWATCH`。
+
+  - id: challenge
+    setup: |
+      A> SET wallet 50
+    challenge:
+      en: |
+        Withdraw 40 from `wallet`, but only if it is covered. Somebody else has a card too. If you
+        find too little, leave the money alone and your connection clean.
+      zh: |
+        从 `wallet` 取出 40，前提是余额足够。还有别人也拿着这个账户的卡。
+        如果发现钱不够，就别动它，并把你的连接收拾干净。
+    rival:
+      after: {reads: wallet, watching: wallet}
+      sends: |
+        B> DECRBY wallet 30
+    goal:
+      - in_order:
+          - {by: rival, writes: wallet}
+          - {by: A, reads: wallet}
+        expect:
+          en: Watch and read `wallet`, and after a conflict read it again.
+          zh: 先监视并读取 `wallet`；发生冲突之后，要重新读取。
+      - data: {wallet: 20}
+      - client: {name: A, transaction: no, watching: []}
+    hints:
+      - en: Run the loop. In each round, decide from the number that you have just read.
+        zh: 照着循环来。每一轮都要根据刚读到的数字做判断。
+      - en: The second read shows too little. End the watch without a transaction.
+        zh: 第二次读到的余额不够了。不开事务，直接结束监视。
+    solution: |
+      A> WATCH wallet
+      A> GET wallet
+      A> MULTI
+      A> DECRBY wallet 40
+      A> EXEC
+      A> WATCH wallet
+      A> GET wallet
+      A> UNWATCH
+    alternatives:
+      - |
+        A> WATCH wallet
+        A> GET wallet
+        A> GET wallet
+        A> MULTI
+        A> DISCARD
+    mistakes:
+      - when:
+          data: {wallet: ..-1}
+        say:
+          en: Overdrawn. A retry must decide afresh, and not just repeat the write. Type `:retry`.
+          zh: 透支了。重试要重新判断，而不是把写入再做一遍。输入 `:retry` 重来。
+        example: |
+          A> WATCH wallet
+          A> GET wallet
+          A> MULTI
+          A> DECRBY wallet 40
+          A> EXEC
+          A> WATCH wallet
+          A> GET wallet
+          A> MULTI
+          A> DECRBY wallet 40
+          A> EXEC
+    explain:
+      en: The first read said yes, and the second said no. That is why the read is inside the loop.
+      zh: 第一次读到的是“够”，第二次是“不够”。这就是读取必须放在循环里的原因。

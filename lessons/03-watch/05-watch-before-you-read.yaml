@@ -1,0 +1,128 @@
+format: 1
+id: watch-before-you-read
+title:
+  en: Watch before you read
+  zh: 先监视，再读取
+summary:
+  en: |
+    WATCH guards the time from WATCH to EXEC. Whatever you read before it is outside that time, so
+    the order is always WATCH first, and then the read.
+  zh: |
+    WATCH 保护的是从 WATCH 到 EXEC 这一段时间，在它之前读到的数据不在保护之内。
+    所以顺序永远是先 WATCH，再读取。
+
+steps:
+  - id: wrong-order
+    setup: |
+      A> SET counter 10
+    do:
+      en: |
+        This code adds 1 to a counter, and has all the right commands. Play it as written:
+        `GET counter`, `WATCH counter`, `MULTI`, and `SET counter 11`. Stop before EXEC.
+      zh: |
+        这段代码给计数器加 1，该有的命令一条不少。请照着执行：
+        `GET counter`、`WATCH counter`、`MULTI`、`SET counter 11`，停在 EXEC 之前。
+    rival:
+      after: {reads: counter}
+      sends: |
+        B> INCRBY counter 5
+    goal:
+      - client: {name: A, watching: counter, dirty: no, would: {sets: {counter: 11}}}
+      - data: {counter: 15}
+    hints:
+      - en: Keep to the faulty order, with GET first. Your program cannot see what B does.
+        zh: 就按这个错误的顺序来，先 GET。你的程序是看不到 B 在做什么的。
+    solution: |
+      A> GET counter
+      A> WATCH counter
+      A> MULTI
+      A> SET counter 11
+
+  - id: lost
+    predict:
+      en: B added 5 after you read 10, and you are watching the key. What does EXEC answer?
+      zh: 你读到 10 之后 B 加了 5，而你正监视着这个键。EXEC 会回复什么？
+    command: |
+      A> EXEC
+    explain:
+      en: |
+        B wrote before your WATCH, so the watch was never broken. The counter says 11, where it
+        should say 16. B's update is lost, and nobody got an error.
+      zh: |
+        B 是在你 WATCH 之前写的，监视根本没被触发。计数器本该是 16，现在却是 11。
+        B 的更新丢了，而且谁都没收到报错。
+
+  - id: late-read
+    setup: |
+      A> SET counter 10
+    show: |
+      A> WATCH counter
+      B> INCRBY counter 5
+      A> GET counter
+      A> MULTI
+      A> SET counter 16
+    predict:
+      en: Now the right order, with B in the same gap. A has read the fresh value. And EXEC?
+      zh: 现在换成正确的顺序，B 还是插在这两步之间。A 读到的是最新的值。EXEC 会怎样？
+    command: |
+      A> EXEC
+    explain:
+      en: A needless nil, which costs one retry. The right order can waste time, but never data.
+      zh: 这个 nil 有点冤，代价是多试一次。正确的顺序顶多浪费一点时间，绝不会弄丢数据。
+
+  - id: challenge
+    setup: |
+      A> SET price 30
+    challenge:
+      en: |
+        Redis has no command for doubling. Double `price` yourself, in such a way that nobody's
+        change to it can be lost.
+      zh: |
+        Redis 没有“翻倍”命令。请你自己把 `price` 翻一倍，并保证别人对它的修改不会丢失。
+    rival:
+      after: {reads: price}
+      sends: |
+        B> INCRBY price 5
+    goal:
+      - step: {ending: clean, guarded: price, changes: {price: 35}}
+        expect:
+          en: Watch `price`, then read it, and write twice what you read in a transaction.
+          zh: 先监视 `price`，再读取它，然后在事务里写入读数的两倍。
+      - data: {price: 70}
+    hints:
+      - en: WATCH, GET, MULTI, SET, EXEC. Work out the double from the GET of the same round.
+        zh: WATCH、GET、MULTI、SET、EXEC。要用同一轮 GET 到的值来算两倍。
+    solution: |
+      A> WATCH price
+      A> GET price
+      A> MULTI
+      A> SET price 60
+      A> EXEC
+      A> WATCH price
+      A> GET price
+      A> MULTI
+      A> SET price 70
+      A> EXEC
+    alternatives:
+      - |
+        A> GET price
+        A> WATCH price
+        A> GET price
+        A> MULTI
+        A> INCRBY price 35
+        A> EXEC
+    mistakes:
+      - when:
+          step: {ending: ran, writes: price, watching: price, not: {guarded: price}}
+        say:
+          en: You read before WATCH, so a write in between would go unnoticed. Type `:retry`.
+          zh: 你是先读取、后 WATCH 的，两者之间的写入不会被发现。输入 `:retry` 重来。
+        example: |
+          A> GET price
+          A> WATCH price
+          A> MULTI
+          A> SET price 60
+          A> EXEC
+    explain:
+      en: 35 doubled, and not 30. B's change is part of the result.
+      zh: 翻倍的是 35，不是 30。B 的修改留在了结果里。

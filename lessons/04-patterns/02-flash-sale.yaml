@@ -1,0 +1,160 @@
+format: 1
+id: flash-sale
+title:
+  en: A flash sale
+  zh: 秒杀不超卖
+summary:
+  en: |
+    MULTI alone does not prevent overselling, because the check comes before it. Watch the stock,
+    read it, and change the stock and the buyers together. The loser reads again, and gives up.
+  zh: |
+    光靠 MULTI 防不了超卖，因为检查发生在它之前。要监视库存、读取库存，再把扣库存和记买家放在一起做。
+    没抢到的一方重新读取，发现没货就放弃。
+
+steps:
+  - id: multi-only
+    setup: |
+      A> SET inventory:iphone15 1
+    show: |
+      A> GET inventory:iphone15
+      B> GET inventory:iphone15
+      B> MULTI
+      B> DECR inventory:iphone15
+      B> SADD purchased:iphone15 user456
+      B> EXEC
+      A> MULTI
+      A> DECR inventory:iphone15
+      A> SADD purchased:iphone15 user123
+    predict:
+      en: One phone. Both buyers checked the stock, and both use a transaction. What does A get?
+      zh: 只有一台手机。两位买家都检查了库存，也都用了事务。A 会得到什么？
+    command: |
+      A> EXEC
+    explain:
+      en: Two tidy transactions, and two buyers for one phone. A's check was stale by then.
+      zh: 两个事务都规规矩矩，一台手机却卖给了两个人。轮到 A 执行时，它的检查早已过时。
+
+  - id: both-watch
+    setup: |
+      A> SET inventory:iphone15 1
+    show: |
+      A> WATCH inventory:iphone15
+      A> GET inventory:iphone15
+      A> MULTI
+      A> DECR inventory:iphone15
+      A> SADD purchased:iphone15 user123
+    do:
+      en: |
+        This time A watches, and is one step from buying. Let B be quicker: as B, watch and read the
+        stock, and buy for `user456` in the same way. Then send `A> EXEC`.
+      zh: |
+        这一次 A 加了监视，离下单只差一步。让 B 抢先一步：以 B 的身份监视并读取库存，
+        用同样的方式替 `user456` 下单。然后发送 `A> EXEC`。
+    goal:
+      - in_order:
+          - ending: clean
+            guarded: "inventory:iphone15"
+            changes: {"inventory:iphone15": -1}
+            writes: "purchased:iphone15"
+          - {by: A, ending: nil}
+      - data: {"inventory:iphone15": 0, "purchased:iphone15": [user456]}
+    hints:
+      - en: B sends A's five lines with its own name in the last, and then EXEC. Tab completes keys.
+        zh: B 照着 A 的五行发一遍，最后一行换成自己的用户名，再 EXEC。按 Tab 可以补全键名。
+    solution: |
+      B> WATCH inventory:iphone15
+      B> GET inventory:iphone15
+      B> MULTI
+      B> DECR inventory:iphone15
+      B> SADD purchased:iphone15 user456
+      B> EXEC
+      A> EXEC
+    explain:
+      en: Both watched, and the first EXEC won. A's name never reached the set of buyers.
+      zh: 两边都在监视，先 EXEC 的赢。A 的名字没有进入买家集合。
+
+  - id: no-retry
+    choose:
+      en: Suppose that A's code has no retry, and just says "sorry" on nil. What can go wrong?
+      zh: 假如 A 的代码不重试，得到 nil 就直接回一句“抱歉”。会出什么问题？
+    options:
+      - right:
+          en: It may turn a buyer away while stock remains.
+          zh: 明明还有货，却把买家拒之门外。
+      - wrong:
+          en: It may sell more phones than there are in stock.
+          zh: 卖出的手机可能比库存还多。
+        why:
+          en: Nil writes nothing. Overselling comes from a missing check, or a missing WATCH.
+          zh: nil 不会写入任何东西。超卖是因为漏了检查，或者漏了 WATCH。
+      - wrong:
+          en: Its watch stays on, and blocks the other buyers.
+          zh: 它的监视一直留着，挡住其他买家。
+        why:
+          en: EXEC ended the watch, and a watch never blocks anybody.
+          zh: EXEC 已经结束了监视，何况监视从不阻挡任何人。
+
+  - id: challenge
+    setup: |
+      A> SET seats 2
+      A> SADD guests ann
+    challenge:
+      en: |
+        Book one of the `seats` for `you`, and add that name to the set `guests`. Others are
+        booking too, and there must never be a guest without a seat.
+      zh: |
+        替 `you` 从 `seats` 里订一个座位，并把这个名字加入集合 `guests`。
+        别人也在订，绝不能出现没有座位的客人。
+    rival:
+      after: {command: MULTI}
+      sends: |
+        B> MULTI
+        B> DECR seats
+        B> SADD guests bob
+        B> EXEC
+    goal:
+      - step: {ending: clean, guarded: seats, changes: {seats: -1}, writes: guests}
+      - data: {seats: 0, guests: [ann, bob, you]}
+    hints:
+      - en: It is the loop again. The seat and the name go in one transaction.
+        zh: 还是那个循环。扣座位和记名字要放在同一个事务里。
+    solution: |
+      A> WATCH seats
+      A> GET seats
+      A> MULTI
+      A> DECR seats
+      A> SADD guests you
+      A> EXEC
+      A> WATCH seats
+      A> GET seats
+      A> MULTI
+      A> DECR seats
+      A> SADD guests you
+      A> EXEC
+    alternatives:
+      - |
+        A> WATCH seats guests
+        A> MULTI
+        A> EXEC
+        A> WATCH seats guests
+        A> SISMEMBER guests you
+        A> GET seats
+        A> MULTI
+        A> SADD guests you
+        A> SET seats 0
+        A> EXEC
+    mistakes:
+      - when:
+          step: {writes: seats, not: {guarded: seats}}
+        say:
+          en: You were lucky that a seat was left. Nothing guarded your check. Type `:retry`.
+          zh: 还剩一个座位是你运气好，你的检查并没有受到保护。输入 `:retry` 重来。
+        example: |
+          A> GET seats
+          A> MULTI
+          A> DECR seats
+          A> SADD guests you
+          A> EXEC
+    explain:
+      en: Here the retry paid off. You lost a round, and still got the last seat.
+      zh: 这一次重试派上了用场：你输了一轮，却还是订到了最后一个座位。

@@ -1,0 +1,166 @@
+format: 1
+id: scripts-do-not-roll-back
+title:
+  en: Scripts do not roll back
+  zh: 脚本也不会回滚
+summary:
+  en: |
+    At its first error a script stops, and keeps what it has written. So do all the reading and
+    checking first, missing keys included, and write last.
+  zh: |
+    脚本遇到第一个错误就停下，已经写入的内容原样保留。所以要先把读取和检查做完（包括键不存在的情况），最后才写入。
+
+steps:
+  - id: missing
+    predict:
+      en: |
+        Nobody has created `sale:stock` yet. The script means to answer 0 for "sold out", and 1
+        otherwise. What does it answer?
+      zh: |
+        `sale:stock` 还没有被创建。这个脚本本想在售罄时返回 0，否则返回 1。它实际会回复什么？
+    command: |
+      A> EVAL "
+        if tonumber(redis.call('GET', KEYS[1])) <= 0 then return 0 end
+        return 1
+      " 1 sale:stock
+    explain:
+      en: |
+        A missing key reaches Lua as `false`. `tonumber` makes that nil, and nil cannot be compared.
+        The usual cure is `tonumber(...) or 0`.
+      zh: |
+        不存在的键到了 Lua 里是 `false`，`tonumber` 把它变成 nil，而 nil 不能比较大小。
+        常用的写法是 `tonumber(...) or 0`。
+
+  - id: half-way
+    setup: |
+      A> MSET balance:A 100 balance:B frozen
+    show: |
+      A> EVAL "
+        redis.call('DECRBY', KEYS[1], 50)
+        redis.call('INCRBY', KEYS[2], 50)
+        redis.call('SET', KEYS[3], 'yes')
+      " 3 balance:A balance:B done
+    predict:
+      en: The second of three writes failed. What do `balance:A` and `done` hold now?
+      zh: 三次写入中的第二次失败了。现在 `balance:A` 和 `done` 里分别是什么？
+    command: |
+      A> MGET balance:A done
+    explain:
+      en: The debit stayed, as it would in MULTI. But unlike MULTI, the script did not go on.
+      zh: 扣款保留了下来，这一点和 MULTI 一样；不同的是，脚本没有继续往下执行。
+
+  - id: pcall
+    setup: |
+      A> SET balance:B frozen
+    do:
+      en: |
+        `redis.pcall` hands the error to the script as a table, instead of stopping it. See it carry
+        on:
+
+        ```
+        EVAL "local r = redis.pcall('INCR', KEYS[1]); return 'got ' .. r.err" 1 balance:B
+        ```
+      zh: |
+        `redis.pcall` 不会让脚本停下，而是把错误作为一个表交给脚本。看看它怎样继续执行：
+
+        ```
+        EVAL "local r = redis.pcall('INCR', KEYS[1]); return 'got ' .. r.err" 1 balance:B
+        ```
+    goal:
+      - step: {fails: not an integer, event: {name: script-ran, stopped: no}}
+        expect:
+          en: A script should meet an error in a command, and still run to its end.
+          zh: 脚本里要有一条命令出错，而脚本本身仍然执行到最后。
+    hints:
+      - en: It is `pcall`, with a p. In Lua, `..` joins strings.
+        zh: 注意是 `pcall`，多一个 p。Lua 里用 `..` 拼接字符串。
+    solution: |
+      A> EVAL "local r = redis.pcall('INCR', KEYS[1]); return 'got ' .. r.err" 1 balance:B
+    explain:
+      en: Now the script could refund the debit itself. Checking before writing is simpler still.
+      zh: 这样脚本就能自己把扣款退回去。不过，先检查再写入还要更简单。
+
+  - id: challenge
+    setup: |
+      A> MSET from 100 to 5
+    challenge:
+      en: |
+        Write a script that moves `ARGV[1]` from `KEYS[1]` to `KEYS[2]` and returns 1. A missing key
+        counts as 0. If the payer has too little, or the payee holds something that is no number, it
+        returns 0 and no money is lost. Run it to move 40 from `from` to `to`.
+      zh: |
+        写一个脚本，把 `ARGV[1]` 从 `KEYS[1]` 转到 `KEYS[2]`，成功返回 1。不存在的键按 0 算。
+        如果付款方余额不足，或收款方存的不是数字，就返回 0，而且一分钱都不能少。用它从 `from` 转 40 到 `to`。
+    goal:
+      - script:
+          - case: {en: a new payee, zh: 收款方还不存在}
+            commands: |
+              A> SET a 30
+              A> EVAL $SCRIPT 2 a b 30
+              1
+              A> MGET a b
+              0, 30
+          - case: {en: a frozen payee, zh: 收款方被冻结}
+            commands: |
+              A> MSET a 100 b frozen
+              A> EVAL $SCRIPT 2 a b 30
+              0
+              A> MGET a b
+              100, frozen
+          - case: {en: too little, zh: 余额不足}
+            commands: |
+              A> MSET a 9 b 1
+              A> EVAL $SCRIPT 2 a b 10
+              0
+              A> MGET a b
+              9, 1
+          - case: {en: a missing payer, zh: 付款方不存在}
+            commands: |
+              A> SET b 1
+              A> EVAL $SCRIPT 2 a b 10
+              0
+              A> GET b
+              1
+          - case: {en: an ordinary transfer, zh: 普通的转账}
+            commands: |
+              A> MSET a 100 b 7
+              A> EVAL $SCRIPT 2 a b 9
+              1
+              A> MGET a b
+              91, 16
+    hints:
+      - en: Read both keys first. Write only when nothing can go wrong any more.
+        zh: 先把两个键都读出来，确定不会再出错了才写入。
+      - en: |
+          `tonumber(redis.call('GET', KEYS[2]) or 0)` is 0 for a missing key, and nil for a word.
+        zh: |
+          `tonumber(redis.call('GET', KEYS[2]) or 0)` 在键不存在时是 0，存的是单词时是 nil。
+    solution: |
+      A> EVAL "
+        local n = tonumber(ARGV[1])
+        local payer = tonumber(redis.call('GET', KEYS[1])) or 0
+        local payee = tonumber(redis.call('GET', KEYS[2]) or 0)
+        if payer < n or not payee then return 0 end
+        redis.call('DECRBY', KEYS[1], n)
+        redis.call('INCRBY', KEYS[2], n)
+        return 1
+      " 2 from to 40
+    alternatives:
+      - |
+        A> EVAL "
+          if tonumber(redis.call('GET', KEYS[1]) or 0) < tonumber(ARGV[1]) then return 0 end
+          if type(redis.pcall('INCRBY', KEYS[2], ARGV[1])) == 'table' then return 0 end
+          redis.call('DECRBY', KEYS[1], ARGV[1])
+          return 1
+        " 2 from to 40
+    mistakes:
+      - when:
+          step: {in: script, writes: from, not: {reads: from}}
+        say:
+          en: That script debits without reading the payer first. Check, and then write.
+          zh: 这个脚本没读付款方的余额就扣款了。要先检查，再写入。
+        example: |
+          A> EVAL "redis.call('DECRBY', KEYS[1], ARGV[1]); redis.call('INCRBY', KEYS[2], ARGV[1]); return 1" 2 from to 40
+    explain:
+      en: That is as near to "all or nothing" as Redis comes, and it is your script that provides it.
+      zh: 在 Redis 里，这已经是最接近“要么全做，要么不做”的了，而提供这个保证的是你的脚本。

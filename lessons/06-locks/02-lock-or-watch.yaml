@@ -1,0 +1,150 @@
+format: 1
+id: lock-or-watch
+title:
+  en: Lock or WATCH?
+  zh: 用锁还是用 WATCH
+summary:
+  en: |
+    A lock makes polite clients wait, and suits work that is costly or cannot be repeated. WATCH
+    catches every writer, and suits work that is cheap to retry. For both, use both.
+  zh: |
+    锁让守规矩的客户端等待，适合代价高或不能重做的事；WATCH 能发现任何人的写入，适合重试起来很便宜的事。
+    两样都要，就两样都用。
+
+steps:
+  - id: advisory
+    setup: |
+      A> SET balance:u1 100
+    show: |
+      A> SET lock:user:u1 token-a NX EX 10
+      B> SET lock:user:u1 token-b NX EX 10
+    predict:
+      en: A holds the lock for user u1, and B stays away. C is old code that knows of no lock.
+      zh: A 拿着用户 u1 的锁，B 自觉让开了。C 是一段老代码，根本不知道有锁这回事。它会得到什么？
+    command: |
+      C> DECRBY balance:u1 10
+    explain:
+      en: To Redis the lock is an unrelated key. It holds back only those who ask for it.
+      zh: 对 Redis 来说，锁只是另一个不相干的键，它只挡得住主动来申请的人。
+
+  - id: fence
+    setup: |
+      A> SET balance:u1 100
+    show: |
+      A> SET lock:user:u1 token-a NX EX 1
+    do:
+      en: |
+        A lease can also lapse. But a lock is a key, so you can watch it. Send `WATCH lock:user:u1`
+        and queue `DECRBY balance:u1 30`. Be slow, with `:sleep 2`, and then send `EXEC`.
+      zh: |
+        租期还可能到期。不过锁也是个键，可以监视它。发送 `WATCH lock:user:u1`，
+        让 `DECRBY balance:u1 30` 入队；用 `:sleep 2` 磨蹭一会儿，再 `EXEC`。
+    goal:
+      - step: {ending: nil, broken_by: expiry, would: {writes: "balance:u1"}}
+    hints:
+      - en: WATCH, MULTI, DECRBY, `:sleep 2`, EXEC. The watch must begin while the lock is there.
+        zh: WATCH、MULTI、DECRBY、`:sleep 2`、EXEC。监视必须在锁还在的时候开始。
+    solution: |
+      A> WATCH lock:user:u1
+      A> MULTI
+      A> DECRBY balance:u1 30
+      :sleep 2
+      A> EXEC
+    explain:
+      en: |
+        No lease, no write. In real code, GET the lock after WATCH, to see that it is still yours.
+      zh: |
+        租期没了，写入也就不会发生。实际代码里还要在 WATCH 之后 GET 一下锁，确认它仍然是你的。
+
+  - id: weigh
+    choose:
+      en: Which of these jobs gains most from a lock, rather than from WATCH alone?
+      zh: 下面哪件事最值得用锁，而不是只用 WATCH？
+    options:
+      - wrong:
+          en: Editing a profile that only its owner ever changes.
+          zh: 修改一份只有本人会改的个人资料。
+        why:
+          en: Conflicts are rare there, and WATCH costs next to nothing when none happens.
+          zh: 这里很少有冲突，而没有冲突时 WATCH 几乎没有开销。
+      - right:
+          en: Rebuilding a popular report that takes a minute.
+          zh: 重新生成一份要算一分钟的热门报表。
+      - wrong:
+          en: Adding 1 to a counter that every request touches.
+          zh: 给每个请求都要碰的计数器加 1。
+        why:
+          en: That needs neither. INCR is one command.
+          zh: 这两样都不需要，INCR 本身就是一条命令。
+    explain:
+      en: With WATCH, ten clients would each work for a minute, and nine would throw it away.
+      zh: 只用 WATCH 的话，十个客户端会各算一分钟，其中九个白算。
+
+  - id: challenge
+    setup: |
+      A> SET balance:u2 100
+    challenge:
+      en: |
+        Take the lock `lock:u2` with a lease, and then withdraw 30 from `balance:u2` after checking
+        it. Old code that ignores locks is about. Free your lock at the end.
+      zh: |
+        先给 `lock:u2` 加一把带租期的锁，检查余额后从 `balance:u2` 取出 30。
+        周围还有不理会锁的老代码。最后记得释放你的锁。
+    rival:
+      after: {command: MULTI}
+      sends: |
+        C> DECRBY balance:u2 10
+    goal:
+      - in_order:
+          - {expires: {"lock:u2": 0.001..}}
+          - {ending: clean, guarded: "balance:u2", changes: {"balance:u2": -30}}
+      - data: {"balance:u2": 60}
+      - data: {"lock:u2": nil}
+        expect:
+          en: Free the lock, if it is still yours.
+          zh: 如果锁还是你的，就释放它。
+    hints:
+      - en: The lock does not replace the WATCH loop. It goes round it.
+        zh: 锁不能代替 WATCH 循环，它是套在循环外面的。
+      - en: For the release, use last lesson's script, or `DELEX lock:u2 IFEQ` with your token.
+        zh: 解锁可以用上一课的脚本，或者用 `DELEX lock:u2 IFEQ` 加上你的令牌。
+    solution: |
+      A> SET lock:u2 token-a NX EX 10
+      A> WATCH balance:u2
+      A> GET balance:u2
+      A> MULTI
+      A> DECRBY balance:u2 30
+      A> EXEC
+      A> WATCH balance:u2
+      A> GET balance:u2
+      A> MULTI
+      A> DECRBY balance:u2 30
+      A> EXEC
+      A> EVAL "if redis.call('GET', KEYS[1]) == ARGV[1] then return redis.call('DEL', KEYS[1]) end" 1 lock:u2 token-a
+    alternatives:
+      - |
+        A> SET lock:u2 me NX PX 5000
+        A> WATCH balance:u2
+        A> MULTI
+        A> DISCARD
+        A> WATCH balance:u2 lock:u2
+        A> MGET balance:u2 lock:u2
+        A> MULTI
+        A> SET balance:u2 60
+        A> DEL lock:u2
+        A> EXEC
+    mistakes:
+      - when:
+          step: {writes: "balance:u2", not: {guarded: "balance:u2"}}
+        say:
+          en: The lock does not keep out code that ignores it. Watch the balance too. Type `:retry`.
+          zh: 锁挡不住不理会它的代码，余额也得监视。输入 `:retry` 重来。
+        example: |
+          A> SET lock:u2 token-a NX EX 10
+          A> GET balance:u2
+          A> MULTI
+          A> SET balance:u2 70
+          A> EXEC
+    explain:
+      en: The lock keeps retries rare, and WATCH keeps the result right.
+      zh: 锁让重试变得少见，WATCH 保证结果正确。

@@ -1,0 +1,107 @@
+format: 1
+id: compare-and-set
+title:
+  en: Compare and set
+  zh: 比较并设置
+summary:
+  en: |
+    From Redis 8.4, `SET ... IFEQ` and `DELEX ... IFEQ` compare and write in one command. They serve
+    one string key, and compare values. For several keys or other types, use WATCH or Lua.
+  zh: |
+    从 Redis 8.4 起，`SET ... IFEQ` 和 `DELEX ... IFEQ` 用一条命令就能完成比较和写入。
+    它们只适用于单个字符串键，比较的是值。涉及多个键或其他类型时，仍然要用 WATCH 或 Lua。
+
+steps:
+  - id: ifeq
+    setup: |
+      A> SET price 30
+    do:
+      en: |
+        Doubling a price took five commands with WATCH. Redis 8.4 and later can do it in two.
+        `GET price`, and then `SET price 60 IFEQ 30`: write 60, if it still equals 30. If that answers
+        nil, read again, and double the new price.
+      zh: |
+        用 WATCH 把价格翻倍要五条命令，Redis 8.4 起只要两条：先 `GET price`，再 `SET price 60 IFEQ 30`，
+        意思是“如果它仍然等于 30，就写入 60”。如果回复 nil，就重新读取，把新价格翻倍。
+    rival:
+      after: {reads: price}
+      sends: |
+        B> INCRBY price 5
+    goal:
+      - step: {in: alone, command: SET, changes: {price: 35}}
+        expect:
+          en: Double the current price, with SET and IFEQ.
+          zh: 用带 IFEQ 的 SET，把当前的价格翻倍。
+      - data: {price: 70}
+    hints:
+      - en: The value after IFEQ is the one that you have just read.
+        zh: IFEQ 后面跟的，是你刚刚读到的值。
+    solution: |
+      A> GET price
+      A> SET price 60 IFEQ 30
+      A> GET price
+      A> SET price 70 IFEQ 35
+    explain:
+      en: The same loop, but it keeps no state on the connection, so any pooled one will do.
+      zh: 还是那个循环，但连接上不留任何状态，用连接池里的哪个连接都行。
+
+  - id: aba
+    setup: |
+      A> SET price 30
+    show: |
+      A> GET price
+      B> SET price 99
+      B> SET price 30
+    predict:
+      en: B changed the price, and changed it back. WATCH would abort here. And IFEQ?
+      zh: B 把价格改了，又改了回来。换成 WATCH，这里会中止。IFEQ 呢？
+    command: |
+      A> SET price 60 IFEQ 30
+    explain:
+      en: |
+        IFEQ compares values, and WATCH notices writes. That is fine for a price. If it matters that
+        **anything** happened, put a version number in the value.
+      zh: |
+        IFEQ 比较的是值，WATCH 盯的是写入。对价格来说这没问题；
+        如果你在意的是**有没有发生过**改动，就在值里带上版本号。
+
+  - id: challenge
+    setup: |
+      A> SET lock:mail token-a EX 30
+      A> SET lock:report token-b EX 30
+    challenge:
+      en: |
+        You took two locks with `token-a`, but one lease lapsed and that lock has a new owner. Send a
+        release for **both**, as code that cannot see this screen would. Use no script and no
+        transaction, and leave the new owner's lock alone. (See `help DELEX`.)
+      zh: |
+        你用 `token-a` 加了两把锁，其中一把租期已过，换了主人。你的程序看不到这个屏幕，所以请对**两把**锁都发出释放命令。
+        不用脚本，不用事务，也不能动新主人的锁。（见 `help DELEX`。）
+    goal:
+      - step: {in: alone, command: DELEX, writes: "lock:mail"}
+      - step: {in: alone, command: DELEX, names: "lock:report", reply: 0}
+        expect:
+          en: Send the same conditional release for `lock:report` too.
+          zh: 对 `lock:report` 也发一条同样带条件的释放命令。
+      - data: {"lock:mail": nil, "lock:report": token-b}
+    hints:
+      - en: DELEX takes the same IFEQ as SET. Give it your own token each time.
+        zh: DELEX 和 SET 一样可以带 IFEQ，每次都写你自己的令牌。
+    solution: |
+      A> DELEX lock:mail IFEQ token-a
+      A> DELEX lock:report IFEQ token-a
+    alternatives:
+      - |
+        A> delex lock:report ifeq "token-a"
+        A> delex lock:mail ifeq "token-a"
+    mistakes:
+      - when:
+          data: {"lock:report": nil}
+        say:
+          en: That was B's lock. Delete only `IFEQ` your own token. Type `:retry`.
+          zh: 那是 B 的锁。只有 `IFEQ` 你自己的令牌时才能删。输入 `:retry` 重来。
+        example: |
+          A> DELEX lock:report
+    explain:
+      en: One command does what the release script did. The 0 also tells you that your lease ran out.
+      zh: 一条命令就顶替了解锁脚本。那个 0 还顺便告诉你：你的租期已经过了。
