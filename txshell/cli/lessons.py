@@ -6,12 +6,13 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from txshell.cli.arguments import Parser
-from txshell.cli.wiring import make_shell
+from txshell.cli.wiring import add_backend_arguments, make_shell
 from txshell.course import catalog, overview
 from txshell.course.document import load_document
 from txshell.course.lesson import Lesson
 from txshell.course.proof import faults_in
 from txshell.course.starter import write_starter
+from txshell.course.trial.playing import Trial
 from txshell.errors import UserError
 from txshell.i18n import msg, plural, render
 from txshell.shell.blocks import Note, Problem, Verdict
@@ -37,9 +38,12 @@ def add_arguments(parser: Parser) -> None:
     parser.option(
         "--trust", action="store_true", help=msg("let a lesson of someone else's run its Python")
     )
+    add_backend_arguments(parser)
 
 
 def run(arguments: Namespace) -> int:
+    if arguments.connect is not None and arguments.action != "check":
+        raise UserError(msg("`--connect` goes with `txshell lessons check`."))
     printer = Printer(Preferences(arguments.language), plain=arguments.plain)
     return _ACTIONS[arguments.action](arguments, printer)
 
@@ -93,12 +97,23 @@ def _check(arguments: Namespace, printer: Printer) -> int:
             unreadable += 1
             printer.show([Problem(error.text)])
     catalog.refuse_repeated_ids(lessons)
+    if not (faults or unreadable or shell.session.is_local):
+        faults = _try_on_server(lessons, shell, arguments.flush, printer)
     if problems := faults + unreadable:
         printer.show([Verdict(False, plural(problems, "One problem.", "{count} problems."))])
         return 2 if unreadable else 1
     passed = plural(len(files), "The file passes.", "All {count} files pass.")
     printer.show([Verdict(True, passed)])
     return 0
+
+
+def _try_on_server(lessons: list[Lesson], shell: Shell, may_flush: bool, printer: Printer) -> int:
+    """The number of differences."""
+    trial = Trial(shell.session.backend, shell.commands, may_flush=may_flush)
+    for lesson in lessons:
+        printer.show(trial.play(lesson))
+    printer.show([Note(trial.summary())])
+    return trial.differences
 
 
 def _path_to_check(name: str | None) -> Path:

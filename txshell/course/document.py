@@ -19,6 +19,7 @@ FORMAT = 1
 MAX_FILE_BYTES = MEGABYTE
 MAX_DEPTH = 30
 
+_MOST_CHOICES_LISTED = 20
 _ID = re.compile(r"\w[\w-]{0,63}")
 _LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 
@@ -75,10 +76,13 @@ class Node:
     def one_of(self, choices: Collection[str]) -> str:
         word = self.string()
         if word not in choices:
-            problem = msg(
-                "`{word}` should be one of: {choices}.", word=word, choices=", ".join(choices)
+            problem = (
+                msg("`{word}` should be one of: {choices}.", word=word, choices=", ".join(choices))
+                if len(choices) <= _MOST_CHOICES_LISTED
+                else msg("`{word}` is not known here.", word=word)
             )
-            raise self.error(with_suggestion(problem, word, choices))
+            meant = word.upper() if word.upper() in choices else word
+            raise self.error(with_suggestion(problem, meant, choices))
         return word
 
     def flag(self) -> bool:

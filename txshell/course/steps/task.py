@@ -25,7 +25,10 @@ class TaskStep(LessonStep):
         return TaskTurn(self, shell)
 
     def play_model(self, shell: Shell) -> list[Block]:
-        attempt, solution = Attempt(self.goal, shell), self.goal.solutions[0]
+        return self.play_solution(self.goal.solutions[0], shell)
+
+    def play_solution(self, solution: Script, shell: Shell) -> list[Block]:
+        attempt = Attempt(self.goal, shell)
         blocks: list[Block] = []
         for item in solution.items:
             if isinstance(item, Remark):

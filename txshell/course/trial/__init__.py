@@ -1,0 +1,1 @@
+"""`txshell lessons check --connect`: a lesson's solutions, played again on a real server."""
