@@ -15,7 +15,7 @@ from txshell.protocol.transcript import Typed
 from txshell.session.timeline import MAX_ENTRIES
 from txshell.shell import inspection
 from txshell.shell.activity import Activity
-from txshell.shell.blocks import Block, Heading, Note, Prose, Verdict
+from txshell.shell.blocks import Block, Heading, Note, Prose, Verdict, gist
 from txshell.shell.core import Shell
 from txshell.shell.meta import MetaCommand, Topic, whole_number
 
@@ -72,6 +72,9 @@ class Tutor(Activity):
 
     def pane_line(self, client: str) -> Text | None:
         return self._turn.pane_line(client)
+
+    def reminder(self) -> list[Block]:
+        return [] if self._on_enter else gist(self._turn.present())
 
     def submit(self, typed: Typed) -> list[Block]:
         name = "".join(typed.text.replace("：", ":").lower().split()[:1])

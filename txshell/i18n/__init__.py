@@ -4,7 +4,7 @@
 except the front end. The Chinese catalogue is zh/*.json, keyed by the English text.
 """
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import cache
 from typing import TypeAlias
@@ -61,19 +61,26 @@ def sentences(*parts: Text) -> Joined:
     return joined((part for part in parts if part), Translated({"en": " ", "zh": ""}))
 
 
-def render(text: Text, language: str) -> str:
+def code(text: str) -> Message:
+    """Data or a command, to be shown as code inside a sentence."""
+    return Message("`{text}`", {"text": text})
+
+
+def render(text: Text, language: str, escape: Callable[[str], str] = str) -> str:
+    """`escape` is applied to each plain string, so that data cannot pass for markup."""
     match text:
         case str():
-            return text
+            return escape(text)
         case Translated(by_language):
             return by_language.get(language) or next(iter(by_language.values()))
         case Joined(parts, separator):
-            return render(separator, language).join(render(part, language) for part in parts)
+            between = render(separator, language, escape)
+            return between.join(render(part, language, escape) for part in parts)
         case Message(english, values, singular):
             template = catalogue(language).get(english) or singular or english
             return template.format_map(
                 {
-                    name: render(value, language) if isinstance(value, Text) else value
+                    name: render(value, language, escape) if isinstance(value, Text) else value
                     for name, value in values.items()
                 }
             )

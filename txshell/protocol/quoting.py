@@ -125,6 +125,16 @@ def printable(text: str) -> str:
     return _UNPRINTABLE.sub(_spell_out, text)
 
 
+def printable_command(line: str) -> str:
+    """Like `printable`, but the result still sends what `line` sent."""
+    if not _UNPRINTABLE.search(line):
+        return line
+    try:
+        return format_command(split_line(line).argv)
+    except (BadQuoting, UnicodeError):
+        return printable(line)
+
+
 def _spell_out(found: re.Match[str]) -> str:
     is_raw_byte = "\udc80" <= found[0] <= "\udcff"
     data = found[0].encode(errors="surrogateescape" if is_raw_byte else "surrogatepass")

@@ -5,7 +5,7 @@ from itertools import groupby
 
 from txshell.engine.events import Step
 from txshell.errors import UserError
-from txshell.i18n import Text, listed, msg
+from txshell.i18n import Text, code, listed, msg
 from txshell.protocol.layout import format_reply
 from txshell.protocol.transcript import Typed, format_prompt
 from txshell.server.guest import TEACHERS_NAME
@@ -120,7 +120,7 @@ class Classroom(Activity):
             run = list(group)
             if opener:
                 self._show_notices(before=run[0].number)
-                sent = listed(f"`{brief_command(e.argv)}`" for e in run if isinstance(e, Step))
+                sent = listed(code(brief_command(e.argv)) for e in run if isinstance(e, Step))
                 opening = msg("{client} opened with {commands}.", client=opener, commands=sent)
                 self._unshown.append(Note(opening))
                 continue

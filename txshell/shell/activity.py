@@ -16,12 +16,20 @@ class Activity:
     An activity may replace its `shell` at any time, so front ends ask for it afresh.
     """
 
+    # Whether the arrow keys, the space bar and a clicker send an empty line and `:back`.
+    has_slides = False
+
     def __init__(self, shell: "Shell") -> None:
         self.shell = shell
 
     @property
     def done(self) -> bool:
         return self.shell.has_quit
+
+    @property
+    def plays_by_itself(self) -> bool:
+        """Whether `poll` has more to bring, even though the input has ended."""
+        return False
 
     def start(self) -> list[Block]:
         return []
@@ -41,6 +49,10 @@ class Activity:
     def pane_line(self, client: str) -> Text | None:
         """One more line for the foot of a client's pane."""
         return None
+
+    def reminder(self) -> list[Block]:
+        """What the panes keep in sight, since nothing scrolls there: the task in hand, say."""
+        return []
 
     def submit(self, typed: Typed) -> list[Block]:
         """One command, :command or answer. It may be empty, and may raise UserError."""

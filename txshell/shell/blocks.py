@@ -152,3 +152,9 @@ Shown: TypeAlias = (
 )
 Request: TypeAlias = Begin | ShowPanes | ClearScreen | EditFile
 Block: TypeAlias = Shown | Request
+
+
+def gist(blocks: Sequence[Block]) -> list[Block]:
+    """The task and what it asks about, without what came before it or the advice on answering."""
+    tasks = [at for at, block in enumerate(blocks) if isinstance(block, Task)]
+    return [block for block in blocks[tasks[0] :] if not isinstance(block, Note)] if tasks else []

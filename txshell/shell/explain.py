@@ -23,7 +23,7 @@ from txshell.engine.events import (
 )
 from txshell.engine.registry import COMMANDS, command_named
 from txshell.errors import closest
-from txshell.i18n import Text, msg, plural, sentences
+from txshell.i18n import Text, code, msg, plural, sentences
 from txshell.protocol.layout import format_reply
 from txshell.protocol.quoting import readable_text
 from txshell.protocol.replies import QUEUED, Error, Reply, to_text
@@ -164,7 +164,7 @@ def _break_reason(broken: WatchBroken, watcher: str) -> Text:
     key, cause = brief_word(broken.key), broken.cause
     if cause is None:
         return msg("The watched key `{key}` expired.", key=key)
-    command: Text = f"`{brief_command(cause.argv)}`"
+    command: Text = code(brief_command(cause.argv))
     if cause.within:
         command = msg("{command}, inside {outer}", command=command, outer=to_text(cause.within))
     if cause.client == watcher:
@@ -329,7 +329,7 @@ def _background(step: Step) -> Iterator[Account]:
 def _about_command(step: Step) -> Iterator[Text]:
     command = command_named(step.argv)
     if command:
-        yield sentences(f"`{command.syntax}`", command.summary)
+        yield sentences(code(command.syntax), command.summary)
     if isinstance(step.reply, Error):
         yield from (text for start, text in _ERRORS.items() if step.reply.text.startswith(start))
         if step.event(UnknownCommand):

@@ -28,6 +28,7 @@ class Stage:
         self._last_line_had_prompt = False
         self._interrupted = False
         self.finished = False
+        self.is_busy = False  # `submit` is at work, perhaps on another thread
 
     @property
     def activity(self) -> Activity:
@@ -53,19 +54,11 @@ class Stage:
 
     def submit(self, text: str) -> list[Block]:
         """A typed line, or a whole paste."""
-        self._interrupted = False
-        if len(text) > MAX_SCRIPT_BYTES:
-            return [Problem(msg("That is more text than txshell takes at once."))]
-        if "\n" in text.strip() or "\r" in text.strip():
-            return self._guarded(lambda: self._submit_paste(text))
-        typed = split_prompt(text.removeprefix("\ufeff").strip(" \t\r\n"))
-        if is_fence(text) or self._is_pasted_reply(typed):
-            return []
-        if typed.text.startswith("#") and not self.activity.question():
-            self._submit_item(Remark(1, typed.text))
-            return []
-        self._last_line_had_prompt = typed.prompted
-        return _marked_as_typed(self._submit_item(typed))
+        self._interrupted, self.is_busy = False, True
+        try:
+            return self._submit_text(text)
+        finally:
+            self.is_busy = False
 
     def poll(self) -> list[Block]:
         return self._guarded(self.activity.poll)
@@ -90,6 +83,20 @@ class Stage:
         while not self.finished:
             blocks += self.leave()
         return blocks
+
+    def _submit_text(self, text: str) -> list[Block]:
+        if len(text) > MAX_SCRIPT_BYTES:
+            return [Problem(msg("That is more text than txshell takes at once."))]
+        if "\n" in text.strip() or "\r" in text.strip():
+            return self._guarded(lambda: self._submit_paste(text))
+        typed = split_prompt(text.removeprefix("\ufeff").strip(" \t\r\n"))
+        if is_fence(text) or self._is_pasted_reply(typed):
+            return []
+        if typed.text.startswith("#") and not self.activity.question():
+            self._submit_item(Remark(1, typed.text))
+            return []
+        self._last_line_had_prompt = typed.prompted
+        return _marked_as_typed(self._submit_item(typed))
 
     def _is_pasted_reply(self, typed: Typed) -> bool:
         """A terminal without bracketed paste gives a transcript line by line, replies and all."""

@@ -22,7 +22,7 @@ from txshell.engine.events import (
     TransactionRefused,
 )
 from txshell.engine.registry import COMMANDS, command_named
-from txshell.i18n import Text, joined, listed, msg
+from txshell.i18n import Text, code, joined, listed, msg
 from txshell.protocol.replies import Error, to_bytes, to_text
 from txshell.session.timeline import Interlude
 
@@ -40,10 +40,10 @@ def _either(texts: Sequence[Text]) -> Text:
 
 
 def _with_keys(
-    node: Node, wanted: Callable[[str], Text], has: Callable[[Fact, bytes], bool]
+    node: Node, wanted: Callable[[Text], Text], has: Callable[[Fact, bytes], bool]
 ) -> Iterator[Clause]:
     keys = [to_bytes(key) for key in node.strings()]
-    names = ", ".join(f"`{key}`" for key in node.strings())
+    names = listed(map(code, node.strings()))
     yield Clause(wanted(names), lambda fact, _: all(has(fact, key) for key in keys))
 
 
@@ -294,7 +294,7 @@ def _action(node: Node) -> Iterator[Clause]:
     """A :command that is a step, by the form that the timeline gives it."""
     actions = [action.split() for action in node.strings()]
     yield Clause(
-        msg("be {actions}", actions=_either([f"`{action}`" for action in node.strings()])),
+        msg("be {actions}", actions=_either([code(action) for action in node.strings()])),
         lambda fact, _: (
             isinstance(fact.entry, Interlude)
             and any(fact.entry.line.split()[: len(words)] == words for words in actions)

@@ -1,0 +1,92 @@
+"""The strip under the panes, for all that is txshell's own voice: notes, tasks and tables."""
+
+from collections.abc import Iterable, Sequence
+
+from txshell.i18n import plural
+from txshell.shell.blocks import Block, Echo, Note, Output, Shown, Task
+from txshell.ui import styles
+from txshell.ui.drawing import Pen
+from txshell.ui.lines import Line, clipped, padded
+
+_NEWS_KEPT = 6
+_MOST_BLOCKS = 300
+
+
+class Board:
+    def __init__(self) -> None:
+        self._blocks: list[Block] = []
+        self._follows_news = False
+        self._top = 0  # the first line in sight
+        self._page = 1
+        self._unseen = 0
+        self._drawn: tuple[tuple[str, int], list[Line]] | None = None
+
+    @property
+    def has_more(self) -> bool:
+        return self._unseen > 0
+
+    @property
+    def is_scrolled(self) -> bool:
+        return self._top > 0
+
+    def answer(self, blocks: Iterable[Block], reminder: Sequence[Block]) -> None:
+        """What a line brought replaces the rest. The task stays in sight, above it."""
+        shown = _own_voice(blocks)
+        has_task = any(isinstance(block, Task) or block in reminder for block in shown)
+        self._set(shown if has_task else [*reminder, *shown], follows_news=False)
+
+    def announce(self, blocks: Iterable[Block]) -> None:
+        """What came unasked is added, so that a rush of steps does not wipe a note away."""
+        if shown := _own_voice(blocks):
+            self._set([*self._blocks, *shown][-_NEWS_KEPT:], follows_news=True)
+
+    def turn_page(self, pages: int) -> None:
+        self._follows_news = False
+        self._top = max(self._top + min(pages * self._page, self._unseen), 0)
+        self._unseen = max(self._unseen - pages * self._page, 0)
+
+    def height_wanted(self, language: str, width: int) -> int:
+        count = len(self._all_lines(language, width))
+        return (min(count, _NEWS_KEPT + 2) if self._follows_news else count) + bool(count)
+
+    def lines(self, language: str, width: int, height: int) -> list[Line]:
+        everything, room = self._all_lines(language, width), height - 1
+        if room < 1 or not everything:
+            self._unseen = 0
+            return []
+        lowest = max(len(everything) - room, 0)
+        self._top = lowest if self._follows_news else min(self._top, lowest)
+        self._page, self._unseen = room, lowest - self._top
+        rule: Line = [(styles.FAINT, "─" * width)]
+        shown = everything[self._top : self._top + room]
+        if not self._unseen:
+            return [rule, *shown]
+        more = plural(self._unseen, "1 more line: Enter", "{count} more lines: Enter")
+        sign = [(styles.FAINT, "── "), *Pen(language).one_line(more, width, styles.BAR), ("", " ")]
+        return [padded(clipped(sign, width), width, styles.FAINT, "─"), *shown]
+
+    def _set(self, blocks: list[Block], *, follows_news: bool) -> None:
+        self._blocks, self._follows_news = blocks[-_MOST_BLOCKS:], follows_news
+        self._top, self._unseen, self._drawn = 0, 0, None
+
+    def _all_lines(self, language: str, width: int) -> list[Line]:
+        if self._drawn is None or self._drawn[0] != (language, width):
+            pen = Pen(language)
+            lines = [line for block in self._blocks for line in _draw(block, pen, width)]
+            self._drawn = (language, width), lines
+        return self._drawn[1]
+
+
+def _own_voice(blocks: Iterable[Block]) -> list[Block]:
+    return [b for b in blocks if isinstance(b, Shown) and not isinstance(b, Echo | Output)]
+
+
+def _draw(block: Block, pen: Pen, width: int) -> list[Line]:
+    """A note is away from the reply that it follows, so it says whose it is."""
+    if not (isinstance(block, Note) and block.client and len(block.client) < width // 4):
+        return pen.draw_within(block, width)
+    label = f"{block.client} "
+    lines = pen.draw_within(block, width - len(label))
+    return [
+        [(styles.STRONG, " " * len(label) if at else label), *line] for at, line in enumerate(lines)
+    ]

@@ -1,0 +1,79 @@
+"""The keys on the left; the watches and the queues on the right."""
+
+from txshell.i18n import Text, msg
+from txshell.shell.blocks import Table
+from txshell.shell.inspection import CHANGED_MARK
+from txshell.ui import styles
+from txshell.ui.drawing import Pen
+from txshell.ui.lines import Line, clipped, padded, text_of
+from txshell.ui.panes.snapshot import Snapshot
+from txshell.ui.tables import side_by_side, table_rows
+
+_NARROWEST_FOR_BOTH = 60
+
+
+def inspector_lines(snapshot: Snapshot, width: int, height: int) -> list[Line]:
+    """At most `height` lines, and fewer where that is all there is to show."""
+    pen = Pen(snapshot.language)
+    if width < _NARROWEST_FOR_BOTH:
+        hidden = _hidden_state(snapshot, pen, width, height // 2)
+        return (_keys(snapshot, pen, width, height - len(hidden)) + hidden)[:height]
+    left = width * 9 // 20
+    sizes = left, width - left - 1
+    columns = _keys(snapshot, pen, left, height), _hidden_state(snapshot, pen, sizes[1], height)
+    return side_by_side(columns, sizes, [("", " ")])[:height]
+
+
+def _keys(snapshot: Snapshot, pen: Pen, width: int, height: int) -> list[Line]:
+    if snapshot.keys is None:
+        unseen = msg("A real server's keys are not shown.")
+        return [_rule(pen.one_line(msg("key"), width), width), pen.one_line(unseen, width)]
+    lines = _section(snapshot.keys, pen, width)
+    if len(lines) > height:  # the last change stays in sight
+        lines[1:] = sorted(lines[1:], key=lambda line: not text_of(line).startswith(CHANGED_MARK))
+    return _at_most(lines, height)
+
+
+def _hidden_state(snapshot: Snapshot, pen: Pen, width: int, height: int) -> list[Line]:
+    watches, queues = (
+        _section(Table(("", *table.columns[1:]), table.rows), pen, width)
+        for table in (snapshot.watches, snapshot.queues)
+    )
+    if not snapshot.watches.rows and not snapshot.queues.rows:
+        return [_rule(pen.one_line(msg("no watches, no queues"), width), width)]
+    if not snapshot.watches.rows or not snapshot.queues.rows:
+        return _at_most(watches if snapshot.watches.rows else queues, height)
+    watches = _at_most(watches, max(height - len(queues), height // 2, 2))
+    return watches + _at_most(queues, height - len(watches))
+
+
+def _section(table: Table, pen: Pen, width: int) -> list[Line]:
+    """The heading is also the rule that parts it from what is above."""
+
+    def cell(text: Text, size: int) -> list[Line]:
+        return [pen.one_line(text, size)]
+
+    heading, *rows = (row[0] for row in table_rows([table.columns, *table.rows], width, cell, 1))
+    return [_rule(heading, width), *(_stressed(clipped(row, width)) for row in rows)]
+
+
+def _rule(heading: Line, width: int) -> Line:
+    spans = [
+        (styles.STRONG, text) if text.strip() else (styles.FAINT, "─" * len(text))
+        for _, text in heading
+    ]
+    return padded(clipped(spans, width), width, styles.FAINT, "─")
+
+
+def _stressed(line: Line) -> Line:
+    is_changed = text_of(line).startswith(CHANGED_MARK)
+    return [
+        (styles.BAD if text.startswith(("DIRTY", "SPOILED")) else styles.STRONG * is_changed, text)
+        for _, text in line
+    ]
+
+
+def _at_most(lines: list[Line], height: int) -> list[Line]:
+    if len(lines) <= height:
+        return lines
+    return [*lines[: height - 1], [(styles.FAINT, "…")]] if height > 2 else lines[: max(height, 0)]
