@@ -14,7 +14,6 @@ from txshell.protocol.replies import OK, Argv, Reply
 
 _COMPARISONS = (b"IFEQ", b"IFNE")
 _DIGEST_COMPARISONS = (b"IFDEQ", b"IFDNE")
-_CONDITIONS = (b"NX", b"XX", *_COMPARISONS, *_DIGEST_COMPARISONS)
 
 
 @dataclass(slots=True)
@@ -55,11 +54,11 @@ def set_string(call: Call, key: bytes, value: bytes, *words: bytes) -> Reply:
     if not words:
         call.db.put(key, value)
         return OK
-    condition, lifetime, wants_old = _set_options(words)
+    presence, comparison, lifetime, wants_old = _set_options(words)
     timed = lifetime.option in TIME_OPTIONS
     deadline = deadline_from(call, lifetime.option, lifetime.value) if timed else None
     old = call.db.read_string(key) if wants_old else None
-    if not _holds(call.db, key, condition):
+    if not (_holds(call.db, key, presence) and _holds(call.db, key, comparison)):
         return old
     if deadline is None:
         call.db.put(key, value, keep_deadline=lifetime.option == b"KEEPTTL")
@@ -72,12 +71,15 @@ def set_string(call: Call, key: bytes, value: bytes, *words: bytes) -> Reply:
     return old if wants_old else OK
 
 
-def _set_options(words: Argv) -> tuple[_Choice, _Choice, bool]:
-    condition, lifetime, wants_old = _Choice(), _Choice(), False
+def _set_options(words: Argv) -> tuple[_Choice, _Choice, _Choice, bool]:
+    """Redis takes NX or XX after a comparison, and then asks for both, but not before one."""
+    presence, comparison, lifetime, wants_old = _Choice(), _Choice(), _Choice(), False
     options = Options(words)
     for option in options:
-        if option in _CONDITIONS:
-            condition.choose(option, options.value() if option.startswith(b"IF") else b"")
+        if option in (b"NX", b"XX"):
+            presence.choose(option)
+        elif option in _COMPARISONS + _DIGEST_COMPARISONS and not presence.option:
+            comparison.choose(option, options.value())
         elif option in TIME_OPTIONS:
             lifetime.choose(option, options.value())
         elif option == b"KEEPTTL":
@@ -86,7 +88,7 @@ def _set_options(words: Argv) -> tuple[_Choice, _Choice, bool]:
             wants_old = True
         else:
             raise syntax_error()
-    return condition, lifetime, wants_old
+    return presence, comparison, lifetime, wants_old
 
 
 def _holds(db: Database, key: bytes, condition: _Choice) -> bool:
