@@ -2,6 +2,7 @@
 
 import sys
 from argparse import Namespace
+from pathlib import Path
 
 from txshell.cli.arguments import Parser
 from txshell.cli.wiring import add_backend_arguments, make_shell
@@ -11,6 +12,7 @@ from txshell.protocol.transcript import Remark
 from txshell.shell.blocks import Begin, Block, Comment, Note, Problem
 from txshell.shell.checking import difference
 from txshell.shell.scripts import load_script
+from txshell.ui.exports import export, vet_destination
 from txshell.ui.launch import Printer
 
 
@@ -20,10 +22,16 @@ def add_arguments(parser: Parser) -> None:
         "--check", action="store_true", help=msg("compare the file's replies with the true ones")
     )
     parser.option("--explain", action="store_true", help=msg("add the notes to piped output"))
+    parser.option(
+        "--export", type=Path, metavar="FILE", help=msg("also write a .tx, .md, .html or .svg")
+    )
+    parser.option("--force", action="store_true", help=msg("let --export replace a file"))
     add_backend_arguments(parser)
 
 
 def run(arguments: Namespace) -> int:
+    if arguments.export:
+        vet_destination(arguments.export, overwrite=arguments.force)
     items, warnings = load_script(arguments.file)
     shell = make_shell(arguments, real_time=False)
     preferences = shell.preferences
@@ -51,6 +59,8 @@ def run(arguments: Namespace) -> int:
             printer.show(found)
         if shell.has_quit:
             break
+    if arguments.export:
+        export(shell, arguments.export, overwrite=arguments.force)
     if arguments.check:
         printer.show([_summary(compared, differing)])
     return 1 if differing else 0

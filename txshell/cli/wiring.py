@@ -1,16 +1,18 @@
 """Puts a shell together for the subcommands that have one."""
 
 import atexit
+import os
 from argparse import Namespace
 from contextlib import closing
+from pathlib import Path
 
 from txshell.cli.arguments import Parser
 from txshell.i18n import msg
 from txshell.session.clock import Clock
 from txshell.session.core import Session
-from txshell.shell.blocks import Begin, Block
+from txshell.shell.blocks import Begin, Block, Note
 from txshell.shell.core import Preferences, Shell
-from txshell.shell.meta import MetaCommand, Topic
+from txshell.shell.meta import MetaCommand, Topic, one_of
 
 
 def add_backend_arguments(parser: Parser) -> None:
@@ -65,6 +67,16 @@ def _compare(shell: Shell, clients: str = "8") -> list[Block]:
     return quick_comparison(clients)
 
 
+def _export(shell: Shell, file: str, *options: str) -> list[Block]:
+    from txshell.ui.exports import export
+
+    if options:
+        one_of(options[0], "--force")
+    path = Path(os.path.expanduser(file))  # noqa: PTH111  (Path's raises for an unknown user)
+    export(shell, path, overwrite=bool(options))
+    return [Note(msg("Wrote {path}.", path=str(path)), automatic=not shell.preferences.interactive)]
+
+
 # The shell cannot import these itself. Each loads its code when first used, for a quick start.
 _FROM_UPPER_LAYERS = (
     MetaCommand(
@@ -76,6 +88,12 @@ _FROM_UPPER_LAYERS = (
     ),
     MetaCommand(
         ":learn [NAME]", msg("Take the lessons, from where you stopped."), Topic.COURSE, _learn
+    ),
+    MetaCommand(
+        ":export FILE [--force]",
+        msg("Write the timeline as .tx, .md, .html or .svg."),
+        Topic.SHELL,
+        _export,
     ),
     MetaCommand(":lessons", msg("List the lessons."), Topic.COURSE, _lessons),
 )

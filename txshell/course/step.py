@@ -75,9 +75,13 @@ class LessonStep:
         """Whose prompt the learner should start at."""
         return None
 
-    def captions(self) -> Sequence[Text]:
-        """What a demo says to pose the step."""
-        return (self.frame.text,)
+    def posed(self) -> list[Block]:
+        """What a demo shows under the step's text."""
+        return []
+
+    def answered(self) -> list[Block]:
+        """What a demo shows as the answer, where that is not a matter of commands."""
+        return []
 
     def scripts(self) -> Sequence[Script]:
         """Its own blocks of commands, apart from `setup` and `show`."""

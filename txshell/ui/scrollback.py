@@ -4,8 +4,9 @@ It is fed at the scrolling prompt too, so that `:split` opens on what has happen
 """
 
 from collections import deque
-from collections.abc import Iterable, Reversible
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from itertools import takewhile
 from weakref import WeakKeyDictionary
 
 from txshell.session.core import Session
@@ -39,10 +40,14 @@ class Scrollback:
         self._all: deque[Exchange] = deque()
         self._by_client: dict[str, deque[Exchange]] = {}
         self._undone: list[Exchange] = []
+        self._resets: list[int] = []  # their positions
         self._characters = 0
 
-    def exchanges(self, client: str | None = None) -> Reversible[Exchange]:
-        return self._all if client is None else self._by_client.get(client, ())
+    def newest_first(self, client: str | None = None) -> Iterator[Exchange]:
+        """Back to the last `:reset`, since what came before it no longer bears on anything."""
+        kept = self._all if client is None else self._by_client.get(client, deque())
+        floor = self._resets[-1] if self._resets else -1
+        return takewhile(lambda exchange: exchange.position > floor, reversed(kept))
 
     def add(self, blocks: Iterable[Block], shell: Shell) -> None:
         position = shell.session.timeline.position
@@ -82,9 +87,13 @@ class Scrollback:
         self._all.append(exchange)
         self._by_client.setdefault(exchange.client, deque()).append(exchange)
         self._characters += exchange.size
+        if exchange.echo and exchange.echo.line.lower() == ":reset":
+            self._resets.append(exchange.position)
         return exchange
 
     def _take_back(self, position: int) -> None:
+        while self._resets and self._resets[-1] > position:
+            self._resets.pop()
         while self._all and self._all[-1].position > position:
             self._undone.append(self._all.pop())
             self._forget(self._undone[-1], is_oldest=False)

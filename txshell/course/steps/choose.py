@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from txshell.course.document import Node
 from txshell.course.step import Frame, LessonStep, Turn, step_kind
 from txshell.errors import UserError
-from txshell.i18n import Text, joined, msg, sentences
+from txshell.i18n import Text, msg, sentences
 from txshell.protocol.transcript import Typed
 from txshell.shell.blocks import Block, Note, Table, Task, Verdict
 from txshell.shell.core import Shell
@@ -38,9 +38,12 @@ class ChooseStep(LessonStep):
     def begin(self, shell: Shell) -> Turn:
         return _Choice(self, shell)
 
-    def captions(self) -> Sequence[Text]:
-        options = enumerate(self.options, 1)
-        return (self.frame.text, *(joined((f"- {n}.", option.text), " ") for n, option in options))
+    def posed(self) -> list[Block]:
+        return [numbered([option.text for option in self.options])]
+
+    def answered(self) -> list[Block]:
+        number, right = next(pair for pair in enumerate(self.options, 1) if pair[1].is_right)
+        return [Note(sentences(msg("The answer is {number}.", number=number), right.text))]
 
     def faults(self, fresh_shell: Callable[[], Shell], ours: bool) -> Iterator[UserError]:
         if ours and not all(option.why or option.is_right for option in self.options):
@@ -53,7 +56,7 @@ class _Choice(Turn):
         self._step = step
 
     def present(self) -> list[Block]:
-        return [Task(self._step.frame.text), numbered([o.text for o in self._step.options])]
+        return [Task(self._step.frame.text), *self._step.posed()]
 
     def question(self) -> Text:
         return msg("your choice (1-{count})> ", count=len(self._step.options))
@@ -72,8 +75,7 @@ class _Choice(Turn):
         return [Verdict(False, sentences(msg("No."), option.why, msg("Choose again.")))]
 
     def solution(self) -> list[Block]:
-        number = next(n for n, option in enumerate(self._step.options, 1) if option.is_right)
-        return [Note(msg("The answer is {number}.", number=number))]
+        return self._step.answered()
 
 
 @step_kind("choose", required=["options"])

@@ -11,8 +11,8 @@ from txshell.course.document import MAX_FILE_BYTES, Node
 from txshell.course.step import Frame, LessonStep, Turn, step_kind
 from txshell.errors import UserError
 from txshell.files import read_text
-from txshell.i18n import Text, msg
-from txshell.shell.blocks import Block
+from txshell.i18n import msg
+from txshell.shell.blocks import Block, Code
 from txshell.shell.core import Shell
 
 
@@ -37,6 +37,9 @@ class BreakStep(LessonStep):
         from txshell.course.races.breaking import Breaking
 
         return Breaking(self, shell)
+
+    def posed(self) -> list[Block]:
+        return [Code(self.program.text.rstrip(), "python")]
 
     def play_model(self, shell: Shell) -> list[Block]:
         from txshell.course.races.breaking import Breaking
@@ -71,8 +74,8 @@ class FixStep(LessonStep):
 
         return Fixing(self, shell)
 
-    def captions(self) -> Sequence[Text]:
-        return self.frame.text, self.repair.solutions[0].text
+    def answered(self) -> list[Block]:
+        return [Code(self.repair.solutions[0].text.rstrip(), "python")]
 
     def faults(self, fresh_shell: Callable[[], Shell], ours: bool) -> Iterator[UserError]:
         from txshell.course.races.fixing import faults

@@ -95,7 +95,7 @@ class Arrangement:
         gutter = len(str(self.snapshot.last_step)) + 1
 
         def paint(width: int, height: int) -> list[Line]:
-            exchanges = self.scrollback.exchanges(client)
+            exchanges = self.scrollback.newest_first(client)
             return last_lines(exchanges, pen, width, height + lines_back, gutter)[:height]
 
         return canvas(paint)

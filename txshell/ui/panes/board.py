@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from txshell.i18n import plural
-from txshell.shell.blocks import Block, Echo, Note, Output, Shown, Task
+from txshell.shell.blocks import Block, Echo, Heading, Note, Output, Shown, Task
 from txshell.ui import styles
 from txshell.ui.drawing import Pen
 from txshell.ui.lines import Line, clipped, padded
@@ -47,17 +47,17 @@ class Board:
 
     def height_wanted(self, language: str, width: int) -> int:
         count = len(self._all_lines(language, width))
-        return (min(count, _NEWS_KEPT + 2) if self._follows_news else count) + bool(count)
+        return min(count, _NEWS_KEPT + 2) if self._follows_news else count
 
     def lines(self, language: str, width: int, height: int) -> list[Line]:
-        everything, room = self._all_lines(language, width), height - 1
-        if room < 1 or not everything:
+        rule, *everything = self._all_lines(language, width) or [[]]
+        room = height - 1
+        if room < 0:
             self._unseen = 0
             return []
         lowest = max(len(everything) - room, 0)
         self._top = lowest if self._follows_news else min(self._top, lowest)
-        self._page, self._unseen = room, lowest - self._top
-        rule: Line = [(styles.FAINT, "─" * width)]
+        self._page, self._unseen = max(room, 1), lowest - self._top
         shown = everything[self._top : self._top + room]
         if not self._unseen:
             return [rule, *shown]
@@ -73,6 +73,8 @@ class Board:
         if self._drawn is None or self._drawn[0] != (language, width):
             pen = Pen(language)
             lines = [line for block in self._blocks for line in _draw(block, pen, width)]
+            if lines and not isinstance(self._blocks[0], Heading):  # which is a rule itself
+                lines.insert(0, [(styles.FAINT, "─" * width)])
             self._drawn = (language, width), lines
         return self._drawn[1]
 

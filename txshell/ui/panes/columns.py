@@ -1,6 +1,6 @@
 """What is inside a pane: its title, and the end of its scrollback."""
 
-from collections.abc import Reversible, Sequence
+from collections.abc import Iterable, Sequence
 
 from txshell.i18n import joined
 from txshell.shell.blocks import Output
@@ -36,12 +36,12 @@ def summary_line(panes: Sequence[Pane], pen: Pen, width: int) -> Line:
 
 
 def last_lines(
-    exchanges: Reversible[Exchange], pen: Pen, width: int, count: int, gutter: int
+    newest_first: Iterable[Exchange], pen: Pen, width: int, count: int, gutter: int
 ) -> list[Line]:
     """Only as many exchanges are drawn as it takes to fill `count` lines."""
     pieces: list[list[Line]] = []
     total = 0
-    for exchange in reversed(exchanges):
+    for exchange in newest_first:
         if total >= count:
             break
         if exchange.drawn is None or exchange.drawn[0] != (width, gutter):

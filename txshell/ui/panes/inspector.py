@@ -5,7 +5,7 @@ from txshell.shell.blocks import Table
 from txshell.shell.inspection import CHANGED_MARK
 from txshell.ui import styles
 from txshell.ui.drawing import Pen
-from txshell.ui.lines import Line, clipped, padded, text_of
+from txshell.ui.lines import Line, cells, clipped, padded, text_of
 from txshell.ui.panes.snapshot import Snapshot
 from txshell.ui.tables import side_by_side, table_rows
 
@@ -18,7 +18,11 @@ def inspector_lines(snapshot: Snapshot, width: int, height: int) -> list[Line]:
     if width < _NARROWEST_FOR_BOTH:
         hidden = _hidden_state(snapshot, pen, width, height // 2)
         return (_keys(snapshot, pen, width, height - len(hidden)) + hidden)[:height]
-    left = width * 9 // 20
+    rows = _keys(snapshot, pen, width * 3 // 5, height)[1:]
+    needed = max((cells(text_of(row).rstrip()) for row in rows), default=0)
+    # The cause of a broken watch matters more than the end of a long value.
+    most = width * 9 // 20 if snapshot.watches.rows or snapshot.queues.rows else width * 3 // 5
+    left = min(max(needed + len(" TTL"), width * 3 // 8), most)
     sizes = left, width - left - 1
     columns = _keys(snapshot, pen, left, height), _hidden_state(snapshot, pen, sizes[1], height)
     return side_by_side(columns, sizes, [("", " ")])[:height]

@@ -1,0 +1,48 @@
+"""A lesson as the slides of a demo: its model solutions, with its prose as captions."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+from txshell.course.judging.attempt import play_as_lesson
+from txshell.course.lesson import Lesson
+from txshell.course.step import LessonStep
+from txshell.course.track import fresh_shell
+from txshell.protocol.transcript import Typed, split_prompt
+from txshell.shell.blocks import Block, Echo, Heading, Prose, Task
+from txshell.shell.core import Shell
+from txshell.shell.meta import MetaCommand
+from txshell.shell.slides import Slide, slides_for
+
+_RESET = Typed(0, None, ":reset")
+
+
+def lesson_slides(lesson: Lesson, commands: Mapping[str, MetaCommand]) -> list[Slide]:
+    """The lesson is played through once, unseen, to learn what its rivals will send and when."""
+    shell = fresh_shell(commands)
+    slides = [Slide([Heading(lesson.title)])]
+    for index, step in enumerate(lesson.steps):
+        set_up: list[Typed] = []
+        if step.frame.setup:
+            shell = fresh_shell(commands)
+            set_up = [_RESET] * bool(index) + _lines(play_as_lesson(step.frame.setup, shell))
+        slides += _step_slides(step, shell, set_up)
+    return [*slides, Slide([Prose(lesson.summary)])] if lesson.summary else slides
+
+
+def _step_slides(step: LessonStep, shell: Shell, set_up: list[Typed]) -> Iterator[Slide]:
+    frame = step.frame
+    shown = _lines(play_as_lesson(frame.show, shell))
+    model = _lines(step.play_model(shell))
+    if step.text_comes_first:
+        yield Slide([Prose(frame.text)], set_up=set_up)
+        yield from slides_for(shown)
+    else:
+        # What leads up to a question is played at once, as the lesson itself does.
+        yield Slide([Task(frame.text), *step.posed()], shown, set_up=set_up)
+        yield from slides_for(model)
+    closing = [*step.answered(), *([Prose(frame.explain)] if frame.explain else [])]
+    if closing:
+        yield Slide(closing)
+
+
+def _lines(blocks: Sequence[Block]) -> list[Typed]:
+    return [split_prompt(block.prompt + block.line) for block in blocks if isinstance(block, Echo)]

@@ -1,0 +1,48 @@
+"""A transcript, cut into what each key press of a demo brings."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+
+from txshell.i18n import Translated
+from txshell.protocol.transcript import Item, Remark, Typed
+from txshell.shell.blocks import Block, Prose
+
+
+@dataclass(frozen=True, slots=True)
+class Slide:
+    """What one key press brings. Without a `caption` of its own, it keeps the last one."""
+
+    caption: Sequence[Block] = ()
+    plays: Sequence[Typed] = ()
+    announces: Typed | None = None  # the command that the next slide plays
+    set_up: Sequence[Typed] = ()  # played first, with no notes
+
+    @property
+    def lines(self) -> Sequence[Typed]:
+        return [*self.set_up, *self.plays]
+
+
+def slides_for(items: Iterable[Item], caption: Sequence[Block] = ()) -> list[Slide]:
+    """Two for each command. Comments become the caption of the command that follows them."""
+    slides: list[Slide] = []
+    comments: list[str] = []
+    client = "A"
+    for item in items:
+        if isinstance(item, Remark):
+            comments.append(item.text.lstrip("#").removeprefix(" "))
+            continue
+        client = item.client or client
+        if item.text:
+            typed = replace(item, client=client)
+            slides += [
+                Slide([*caption, *_caption(comments)], announces=typed),
+                Slide(plays=[typed]),
+            ]
+            caption, comments = (), []
+    last = [*caption, *_caption(comments)]
+    return [*slides, Slide(last)] if last else slides
+
+
+def _caption(comments: list[str]) -> list[Block]:
+    text = "\n".join(comments).strip()
+    return [Prose(Translated({"": text}))] if text else []

@@ -1,0 +1,43 @@
+"""Styled lines as HTML or SVG, through rich. Neither loads anything from the network."""
+
+import io
+import re
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from txshell.ui.lines import Line, width_of
+
+if TYPE_CHECKING:
+    from rich.console import Console
+
+_WEB_FONTS = re.compile(r"@font-face \{.*?\}", re.DOTALL)
+_NOT_IN_XML = str.maketrans({"\ufffe": "\\xef\\xbf\\xbe", "\uffff": "\\xef\\xbf\\xbf"})
+
+
+def as_html(lines: Sequence[Line]) -> str:
+    return _recorded(lines).export_html(inline_styles=True)
+
+
+def as_svg(lines: Sequence[Line], title: str = "txshell") -> str:
+    from rich.terminal_theme import DEFAULT_TERMINAL_THEME
+
+    picture = _recorded(lines).export_svg(title=title, theme=DEFAULT_TERMINAL_THEME, unique_id="tx")
+    return _WEB_FONTS.sub("", picture, count=2)
+
+
+def _recorded(lines: Sequence[Line]) -> "Console":
+    """Text objects are never read for markup or emoji."""
+    from rich.console import Console
+    from rich.text import Text
+
+    safe = [[(style, text.translate(_NOT_IN_XML)) for style, text in line] for line in lines]
+    width = max(map(width_of, safe), default=0) + 1
+    console = Console(file=io.StringIO(), record=True, width=max(width, 20), height=len(safe) + 1)
+    for line in safe:
+        spans = ((text, _in_words_of_rich(style)) for style, text in line)
+        console.print(Text.assemble(*spans), soft_wrap=True)
+    return console
+
+
+def _in_words_of_rich(style: str) -> str:
+    return style.replace("ansibright", "bright_").replace("ansi", "")
