@@ -15,7 +15,7 @@ from txshell.protocol.transcript import Typed
 from txshell.session.timeline import MAX_ENTRIES
 from txshell.shell import inspection
 from txshell.shell.activity import Activity
-from txshell.shell.blocks import Block, Heading, Note, Prose, Verdict, gist
+from txshell.shell.blocks import Block, Heading, Note, Prose, Table, Verdict, gist
 from txshell.shell.core import Shell
 from txshell.shell.meta import MetaCommand, Topic, whole_number
 
@@ -139,8 +139,9 @@ class Tutor(Activity):
 
     def _state(self, title: Text) -> list[Block]:
         session = self.shell.session
+        keys = inspection.keys_table(session, _ROWS_SHOWN)
         tables = (
-            inspection.keys_table(session, _ROWS_SHOWN),
+            Table(keys.columns[1:], [row[1:] for row in keys.rows]),  # without the mark of change
             inspection.watches_table(session, _ROWS_SHOWN),
             inspection.queue_table(session, _ROWS_SHOWN),
         )

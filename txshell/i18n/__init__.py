@@ -72,7 +72,7 @@ def render(text: Text, language: str, escape: Callable[[str], str] = str) -> str
         case str():
             return escape(text)
         case Translated(by_language):
-            return by_language.get(language) or next(iter(by_language.values()))
+            return by_language.get(language, next(iter(by_language.values())))
         case Joined(parts, separator):
             between = render(separator, language, escape)
             return between.join(render(part, language, escape) for part in parts)

@@ -130,7 +130,7 @@ class Demo(Activity):
         if len(self._shown) == len(self._slides):
             return [Note(msg("That was the end. `:back` goes back, and `:quit` leaves."))]
         slide = self._slides[len(self._shown)]
-        played = [
+        played: list[Block] = [
             b for typed in slide.set_up for b in shell.submit(typed) if not isinstance(b, Note)
         ]
         played += [block for typed in slide.plays for block in shell.submit(typed)]

@@ -15,6 +15,7 @@ from txshell.ui.lines import Line, cells, cut, split_at_newlines, wrapped
 
 _MARKS, _STAND_INS = "`*\n", "\ufdd0\ufdd1\ufdd2"  # Unicode sets these aside for such use
 _HIDE, _RESTORE = str.maketrans(_MARKS, _STAND_INS), str.maketrans(_STAND_INS, _MARKS)
+_GLUE = "\ufdd3"  # a space that keeps a short command on one line
 _INLINE = re.compile(r"(`[^`]+`|\*\*[^*]+\*\*)")
 _ITEM = re.compile(r"(?:-|\d{1,2}\.) ")
 
@@ -28,9 +29,11 @@ def prose_lines(text: Text, language: str, width: int, *, styled: bool) -> list[
             lines += cut([("", "  " + content.translate(_RESTORE))], width)
             continue
         bullet = item[0] if (item := _ITEM.match(content)) else ""
-        spans = [_span(part, styled) for part in _INLINE.split(content.removeprefix(bullet))]
+        spans = [_span(part, styled, width) for part in _INLINE.split(content.removeprefix(bullet))]
         rows = (r for line in split_at_newlines(spans) for r in wrapped(line, width - len(bullet)))
-        lines += ([("", " " * len(bullet) if at else bullet), *row] for at, row in enumerate(rows))
+        for at, row in enumerate(rows):
+            unglued = [(style, part.replace(_GLUE, " ")) for style, part in row]
+            lines.append([("", " " * len(bullet) if at else bullet), *unglued])
     return lines
 
 
@@ -61,9 +64,11 @@ def _run_on(before: str, after: str) -> str:
     return before + ("" if is_tight else " ") + after
 
 
-def _span(part: str, styled: bool) -> tuple[str, str]:
+def _span(part: str, styled: bool, width: int) -> tuple[str, str]:
     style = ""
     if _INLINE.fullmatch(part):
+        if part[0] == "`" and cells(part) <= width // 2:
+            part = part.replace(" ", _GLUE)
         if part[0] == "*":
             style, part = styles.STRESS, part[2:-2]
         elif styled:
