@@ -9,9 +9,12 @@ from tests.support.playing import ROOT
 from tests.support.random_commands import DATA_FAMILIES, words
 from tests.support.real_redis import real_redis
 from tests.support.twins import Connection
+from txshell.engine.busy import ALLOWED_WHILE_BUSY
 from txshell.engine.core import Engine
+from txshell.engine.observer import touches_data
 from txshell.engine.redis_names import REDIS_NAMES
 from txshell.engine.registry import COMMANDS, CONTAINERS, command_named
+from txshell.engine.setting_names import REDIS_SETTINGS
 from txshell.engine.syntax import key_range
 from txshell.protocol.replies import OWN_ERROR_CODE, Error
 
@@ -59,6 +62,9 @@ def test_arity_flags_and_keys_are_those_of_redis(running_twins, command):
     has_subcommands = command.name.encode() in CONTAINERS
     assert command.arity == (abs(arity) if has_subcommands else arity)
     assert command.write == ("write" in flags)
+    assert command.admin == ("admin" in flags)
+    assert (command.name in ALLOWED_WHILE_BUSY) == ("allow_busy" in flags)
+    assert touches_data(command) == bool(flags & {"write", "readonly", "no_mandatory_keys"})
     assert command.scriptable == ("noscript" not in flags)
     assert command.queueable == ("no_multi" not in flags)
     assert bool(command.find_keys) == ("movablekeys" in flags)
@@ -73,6 +79,10 @@ def test_arity_flags_and_keys_are_those_of_redis(running_twins, command):
 def test_the_list_of_real_names_is_complete(twins):
     names = twins.observer.ask(b"COMMAND", b"LIST")
     assert {name.upper().replace(b"|", b" ") for name in names} == REDIS_NAMES
+
+
+def test_the_list_of_real_settings_is_complete(twins):
+    assert set(twins.observer.ask(b"CONFIG", b"GET", b"*")[::2]) == REDIS_SETTINGS
 
 
 def test_the_manual_lists_every_data_command():

@@ -38,7 +38,8 @@ def free_port():
 @contextmanager
 def real_redis(*options):
     """Yields the path of the server's Unix socket. Its folder is the server's `dir`."""
-    with tempfile.TemporaryDirectory() as folder:
+    # A child that is saving can outlive the server by a moment, and write there still.
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         path = Path(folder, "s")
         private = ["--port", "0", "--bind", "127.0.0.1", "--unixsocket", str(path)]
         server = subprocess.Popen(

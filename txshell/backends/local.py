@@ -1,5 +1,6 @@
 """The backend that is our own engine."""
 
+import time
 from collections.abc import Mapping, Sequence
 
 from txshell.engine.client import Client
@@ -15,7 +16,7 @@ class LocalBackend:
     first_database = 0
 
     def __init__(self, now: int) -> None:
-        self.engine = Engine(now)
+        self.engine = Engine(now, time.perf_counter_ns)
 
     @property
     def description(self) -> Text:
@@ -48,7 +49,7 @@ class LocalBackend:
         return events
 
     def reset(self) -> None:
-        self.engine = Engine(self.engine.now)
+        self.engine = Engine(self.engine.now, time.perf_counter_ns)
 
     def interrupt(self) -> None:
         """Only a script can take long enough to need it. Any thread or signal handler may call."""

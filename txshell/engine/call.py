@@ -19,12 +19,13 @@ class Call:
     db: Database
     argv: Argv
     nested: bool  # inside EXEC or a script, where nothing blocks
+    started: int = 0  # by the engine's stopwatch
     logged: tuple[Argv, ...] | None = None
 
     @property
     def now(self) -> int:
-        """Milliseconds since 1970."""
-        return self.engine.now
+        """Milliseconds since 1970. A log is replayed as if no deadline had come yet."""
+        return 0 if self.client.replays else self.engine.now
 
     @property
     def in_script(self) -> bool:

@@ -13,6 +13,12 @@ class Client:
     database: int = 0
     protocol: int = 2
     closing: bool = False  # it has sent QUIT
+    waiting: bool = False  # for a script that has not ended; the reply will come by the outbox
+    replays: bool = False  # it stands for a log being loaded, or for a replica's primary
+    connected_at: int = 0
+    last_active: int = 0
+    last_command: str = ""
+    slot_key: bytes | None = None  # in a cluster, the key that fixes its request's slot
 
     given_name: bytes = b""  # by CLIENT SETNAME
     library_name: bytes = b""
@@ -24,6 +30,7 @@ class Client:
     authenticated: bool = True
     # What it is to be sent unasked, as MONITOR's lines are. Whoever delivers them empties it.
     outbox: list[Reply] = field(default_factory=list)
+    lines_missed: int = 0  # because the outbox was full
 
     # None outside MULTI.
     queue: list[Queued] | None = None
@@ -32,6 +39,11 @@ class Client:
     broken: dict[tuple[int, bytes], WatchBroken] = field(default_factory=dict)
     # (database, key), with the step of its WATCH.
     watches: dict[tuple[int, bytes], int] = field(default_factory=dict)
+
+    @property
+    def peer(self) -> str:
+        """Its address in MONITOR and CLIENT LIST. Tools expect a port, so a typed one has 0."""
+        return self.address or f"{self.name}:0"
 
     @property
     def in_transaction(self) -> bool:

@@ -5,27 +5,45 @@ from random import Random
 from typing import TypeAlias
 
 from txshell.engine import commands as _commands  # noqa: F401  (declares them all)
-from txshell.engine import transactions
+from txshell.engine import slots, transactions
+from txshell.engine.busy import EndlessScript
 from txshell.engine.call import Call
 from txshell.engine.client import Client
+from txshell.engine.config import Config
 from txshell.engine.events import Effect, Ran, Refusal, Refused, Step, UnknownCommand
 from txshell.engine.failures import CommandError, OwnError
 from txshell.engine.journal import Journal
 from txshell.engine.keyspace import Keyspace
 from txshell.engine.lookup import NoSuchCommand, look_up
 from txshell.engine.lua.cache import ScriptCache
-from txshell.engine.registry import Command
+from txshell.engine.observer import Observer
+from txshell.engine.registry import Command, command_named
+from txshell.engine.replication import Replication
 from txshell.protocol.replies import Argv, Error, Reply, for_protocol
 
 # A further check before a command is queued or run. It refuses by raising CommandError.
 Gate: TypeAlias = Callable[[Client, Command, Argv], None]
 
+_DEFAULTS = Config()
+_NEVER_SENT = (Refusal.NOT_SIMULATED, Refusal.WAITING)
+
+
+def _stopped_watch() -> int:
+    return 0
+
 
 class Engine:
-    """Equal inputs give equal steps, and the whole of it can be pickled. Undo relies on both."""
+    """Equal inputs give equal steps, and the whole of it can be pickled. Undo relies on both.
 
-    def __init__(self, now: int = 0) -> None:
+    The `stopwatch` gives nanoseconds. Only the slow log and INFO's times depend on it.
+    """
+
+    def __init__(self, now: int = 0, stopwatch: Callable[[], int] = _stopped_watch) -> None:
         self.now = now
+        self.stopwatch = stopwatch
+        self.config = _DEFAULTS
+        self.observer = Observer(now)
+        self.replication = Replication()
         self.journal = Journal()
         self.keyspace = Keyspace(self.journal)
         self.clients: dict[str, Client] = {}
@@ -34,14 +52,24 @@ class Engine:
         self.random_draws = 0
         self.scripts = ScriptCache()
         self.interrupted = False  # set from outside, to stop the scripts of the current step
+        self.impatient = False  # a script soon counts as endless
+        self.endless_script: EndlessScript | None = None
+        self._nanoseconds = 0  # that the last command took
+
+    @property
+    def mode(self) -> str:
+        return "cluster" if self.config.cluster_enabled else "standalone"
 
     def connect(self, name: str) -> Client:
         self.connections_made += 1
+        self.observer.connections += 1
         client = self.clients[name] = Client(name, self.connections_made)
+        client.connected_at = client.last_active = self.now
         return client
 
     def disconnect(self, client: Client) -> None:
         transactions.abandon(self, client)
+        self.observer.stop_monitoring(client)
         del self.clients[client.name]
 
     def advance(self, now: int) -> None:
@@ -61,8 +89,10 @@ class Engine:
         journal = self.journal
         journal.step, journal.client, journal.sent = number, client.name, argv
         database, in_transaction = client.database, client.queue is not None
+        client.last_active, self._nanoseconds = now, 0
         reply = for_protocol(self._dispatch(client, argv), client.protocol)
         step = Step(number, client.name, argv, now, database, in_transaction, reply)
+        step.nanoseconds = self._nanoseconds
         if client.closing:
             self.disconnect(client)
         step.written, step.events, step.effects = journal.take()
@@ -71,18 +101,28 @@ class Engine:
     def _dispatch(self, client: Client, argv: Argv) -> Reply:
         try:
             command = look_up(argv)
+            client.last_command = command.name
             if client.queue is not None and not command.queueable:
                 raise CommandError("ERR Command not allowed inside a transaction")
             for gate in self.gates:
                 gate(client, command, argv)
+            if self.config.cluster_enabled:
+                slots.check_request(self, client, command, argv)
         except CommandError as failure:
-            error = self._reply_for(failure, argv)
-            if isinstance(failure, OwnError) and failure.kind is Refusal.NOT_SIMULATED:
-                return error  # Redis would have queued it, so it spoils nothing
-            return transactions.reject(self, client, argv, error)
+            return self._refuse(client, argv, failure)
         if client.queue is not None and not command.immediate:
-            return transactions.enqueue(client.queue, argv, self.journal.step)
+            return transactions.enqueue(client, argv, self.journal.step)
         return self._run(client, command, argv, nested=False)
+
+    def _refuse(self, client: Client, argv: Argv, failure: CommandError) -> Error:
+        error = self._reply_for(failure, argv)
+        if isinstance(failure, OwnError) and failure.kind in _NEVER_SENT:
+            return error  # Redis would not have refused it, so it spoils nothing
+        command = command_named(argv)
+        client.last_command = command.name if command else ""
+        if command:
+            self.observer.tally(command).rejected += 1
+        return transactions.reject(self, client, argv, failure)
 
     def run_nested(self, client: Client, argv: Argv) -> Ran:
         """Run a command, already looked up once, as a part of an EXEC or a script."""
@@ -100,7 +140,12 @@ class Engine:
     def _run(self, client: Client, command: Command, argv: Argv, nested: bool) -> Reply:
         journal = self.journal
         journal.running, writes_before = argv, len(journal.written)
-        call = Call(self, client, self.keyspace[client.database], argv, nested)
+        call = Call(self, client, self.keyspace[client.database], argv, nested, self.stopwatch())
+        observer = self.observer
+        # A monitor sees a script before the script's commands, and all else once it has run.
+        is_script = bool(observer.monitors) and command.name.startswith("EVAL")
+        if is_script:
+            observer.tell_monitors(call)
         try:
             reply = command.handler(call, *argv[command.name_length :])
         except CommandError as failure:
@@ -111,7 +156,21 @@ class Engine:
             journal.effects += [Effect(call.db.index, logged) for logged in call.logged]
         elif len(journal.written) > writes_before:
             journal.effects.append(Effect(call.db.index, argv))
+        self._account_for(call, command, reply)
+        if observer.monitors and not (is_script or command.admin):
+            observer.tell_monitors(call)
         return reply
+
+    def _account_for(self, call: Call, command: Command, reply: Reply) -> None:
+        elapsed = self._nanoseconds = self.stopwatch() - call.started
+        tally = self.observer.tally(command)
+        tally.calls += 1
+        tally.nanoseconds += elapsed
+        if type(reply) is Error:
+            tally.failed += 1
+        # The slow log has the commands inside an EXEC one by one, and never the EXEC.
+        if 0 <= self.config.slowlog_log_slower_than * 1000 <= elapsed and command.name != "EXEC":
+            self.observer.note_slow(call, elapsed // 1000)
 
     def _reply_for(self, failure: CommandError, argv: Argv) -> Error:
         if isinstance(failure, OwnError):

@@ -5,17 +5,21 @@ commands, so looking can never disturb a WATCH.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import Enum, auto
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from txshell.protocol.replies import Argv, Error, Reply
+
+if TYPE_CHECKING:
+    from txshell.engine.config import Config
 
 
 @dataclass(frozen=True, slots=True)
 class Queued:
     argv: Argv
     step: int
+    doomed: bool = False  # the transaction was already dirty or spoiled
 
 
 @dataclass(frozen=True, slots=True)
@@ -112,6 +116,35 @@ class ScriptRan(Event):
     stopped: bool
 
 
+@dataclass(frozen=True, slots=True)
+class ScriptHeld(Event):
+    """The script counts as still running, so others get BUSY. The step's reply is not Redis's."""
+
+    has_written: bool
+
+
+@dataclass(frozen=True, slots=True)
+class SlotsClashed(Event):
+    first: bytes
+    second: bytes
+
+
+@dataclass(frozen=True, slots=True)
+class Configured(Event):
+    before: "Config"
+    after: "Config"
+
+
+@dataclass(frozen=True, slots=True)
+class SnapshotAsked(Event):
+    """By SAVE or BGSAVE."""
+
+
+@dataclass(frozen=True, slots=True)
+class RewriteAsked(Event):
+    """By BGREWRITEAOF."""
+
+
 class Misuse(Enum):
     NESTED_MULTI = auto()
     WATCH_INSIDE_MULTI = auto()
@@ -143,6 +176,7 @@ class Refusal(Enum):
     WOULD_BLOCK = auto()
     LIMIT = auto()
     INTERRUPTED = auto()
+    WAITING = auto()
 
 
 @dataclass(frozen=True, slots=True)
@@ -185,6 +219,8 @@ class Step:
     written: Sequence[bytes] = ()
     events: Sequence[Event] = ()
     effects: Sequence[Effect] = ()
+    # How long the engine served nobody else. It is measured, so a replay gives another figure.
+    nanoseconds: int = field(default=0, compare=False, repr=False)
 
     def event(self, kind: type[E]) -> E | None:
         return next((event for event in self.events if isinstance(event, kind)), None)

@@ -3,6 +3,8 @@
 from txshell.engine.events import Refusal
 from txshell.protocol.replies import OWN_ERROR_CODE, Error
 
+OURS = "this is txshell's limit, not Redis's"
+
 _LINE_BREAKS_TO_SPACES = str.maketrans("\r\n", "  ")
 
 
@@ -18,6 +20,10 @@ class OwnError(CommandError):
     def __init__(self, kind: Refusal, text: str) -> None:
         super().__init__(f"{OWN_ERROR_CODE} {text}")
         self.kind = kind
+
+
+class Redirection(CommandError):
+    """A cluster's refusal, which even EXEC passes on as it is."""
 
 
 def syntax_error() -> CommandError:
@@ -47,4 +53,4 @@ def would_block() -> OwnError:
 
 
 def past_limit(what: str) -> OwnError:
-    return OwnError(Refusal.LIMIT, f"{what}: this is txshell's limit, not Redis's")
+    return OwnError(Refusal.LIMIT, f"{what}: {OURS}")

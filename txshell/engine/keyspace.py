@@ -65,6 +65,10 @@ class Database:
     def slots(self) -> Sequence[bytes]:
         return self._roster.slots
 
+    @property
+    def deadline_count(self) -> int:
+        return len(self._deadlines)
+
     def type_of(self, key: bytes) -> str:
         return type_name(self._values[key]) if key in self._values else "none"
 
@@ -189,15 +193,18 @@ class Database:
 
     def expire_until(self, now: int) -> None:
         while self._deadlines and self._due[0][0] <= now:
-            _, key = self._due[0]
-            self._remove(key)
-            self._journal.events.append(KeyExpired(self.index, key))
-            self._journal.effects.append(Effect(self.index, (b"DEL", key), expiry=True))
-            self._break_watches(key, None)
+            self._expire(self._due[0][1])
 
     def drop_if_empty(self, key: bytes) -> None:
         if key in self._values and not self._values[key]:
             self._remove(key)
+
+    def _expire(self, key: bytes) -> None:
+        self._remove(key)
+        self._keyspace.expired_count += 1
+        self._journal.events.append(KeyExpired(self.index, key))
+        self._journal.effects.append(Effect(self.index, (b"DEL", key), expiry=True))
+        self._break_watches(key, None)
 
     def _collection(self, key: bytes, kind: type[Collection]) -> Collection:
         value = self._values.get(key)
@@ -230,6 +237,7 @@ class Keyspace:
         self.journal = journal
         self.databases: dict[int, Database] = {}  # made on first use, so that a fork is small
         self.edited: list[tuple[Database, bytes]] = []
+        self.expired_count = 0
 
     def __getitem__(self, index: int) -> Database:
         if index not in self.databases:

@@ -26,6 +26,7 @@ class Command:
     immediate: bool  # it runs at once inside MULTI
     scriptable: bool
     queueable: bool
+    admin: bool  # MONITOR does not show it
     find_keys: Callable[[Argv], Sequence[bytes]] | None
 
     @cached_property
@@ -71,6 +72,7 @@ def command(
     immediate: bool = False,
     scriptable: bool = True,
     queueable: bool = True,
+    admin: bool = False,
     keys: Callable[[Argv], Sequence[bytes]] | None = None,
 ) -> Callable[[Handler], Handler]:
     """Declare a command. `keys` is for those whose key positions depend on their arguments."""
@@ -78,9 +80,8 @@ def command(
     name = " ".join(words)
 
     def declare(handler: Handler) -> Handler:
-        COMMANDS[name.encode()] = Command(
-            name, syntax, summary, example, handler, write, immediate, scriptable, queueable, keys
-        )
+        flags = write, immediate, scriptable, queueable, admin
+        COMMANDS[name.encode()] = Command(name, syntax, summary, example, handler, *flags, keys)
         if len(words) == 2:
             CONTAINERS.add(words[0].encode())
         return handler

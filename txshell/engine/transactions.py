@@ -26,6 +26,7 @@ from txshell.engine.events import (
     TransactionRan,
     TransactionRefused,
 )
+from txshell.engine.failures import CommandError, Redirection
 from txshell.engine.keyspace import Keyspace
 from txshell.engine.registry import command
 from txshell.i18n import msg
@@ -49,21 +50,25 @@ def multi(call: Call) -> Reply:
     return OK
 
 
-def enqueue(queue: list[Queued], argv: Argv, step: int) -> Reply:
+def enqueue(client: Client, argv: Argv, step: int) -> Reply:
     """QUEUED promises little: nobody has looked at the options, the values or the key's type."""
-    queue.append(Queued(argv, step))
+    assert client.queue is not None
+    client.queue.append(Queued(argv, step, doomed=bool(client.broken or client.spoiled)))
     return QUEUED
 
 
-def reject(engine: "Engine", client: Client, argv: Argv, error: Error) -> Error:
+def reject(engine: "Engine", client: Client, argv: Argv, failure: CommandError) -> Error:
     """Answer a command that can be neither run nor queued.
 
     The client meant it to be part of the transaction, so the rest must not run without it.
     """
+    error = failure.reply
     spoiler = QueueSpoiled(engine.journal.step, argv, error)
     if argv[0].upper() == b"EXEC":
         # The client believes that its transaction is over, so it had better be.
         engine.journal.events.append(TransactionRefused(*_end(engine.keyspace, client), spoiler))
+        if isinstance(failure, Redirection):
+            return error
         return Error(
             f"EXECABORT Transaction discarded because of: {error.text.removeprefix('ERR ')}"
         )

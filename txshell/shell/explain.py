@@ -67,6 +67,9 @@ _REFUSALS = {
         "That error is txshell's: Redis would make this client wait. `--connect` can run it."
     ),
     Refusal.LIMIT: msg("That error is txshell's own limit. Redis would have gone further."),
+    Refusal.WAITING: msg(
+        "That error is txshell's: a client sends nothing while it waits for a reply. Use another."
+    ),
     Refusal.INTERRUPTED: msg("That error is txshell's: you stopped the command with Ctrl-C."),
 }
 _ERRORS = {

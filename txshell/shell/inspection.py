@@ -49,6 +49,13 @@ def client_state(client: Client) -> Text:
     return listed(words) if words else ""
 
 
+def lab_status(session: Session) -> Text:
+    """The labs that are on, for the toolbar and the inspector. Empty when none is."""
+    if not session.is_local:
+        return ""
+    return msg("cluster") if session.local("").engine.config.cluster_enabled else ""
+
+
 def clients_table(session: Session, current: str) -> Table:
     connected = session.backend.clients
     rows = [

@@ -30,6 +30,7 @@ def echo(call: Call, message: bytes) -> Reply:
 def reset(call: Call) -> Reply:
     client = call.client
     transactions.abandon(call.engine, client)
+    call.engine.observer.stop_monitoring(client)
     client.database, client.protocol, client.given_name = 0, 2, b""
     client.authenticated = client.password is None
     return Status("RESET")

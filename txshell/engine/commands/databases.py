@@ -5,6 +5,7 @@ from txshell.engine.call import Call
 from txshell.engine.failures import CommandError
 from txshell.engine.keyspace import DATABASE_COUNT, Database
 from txshell.engine.registry import command
+from txshell.engine.slots import refuse_in_cluster
 from txshell.i18n import msg
 from txshell.protocol.replies import OK, Argv, Reply
 
@@ -18,7 +19,7 @@ def _index(word: bytes, complaint: str = "") -> int:
 
 
 def _database_at(call: Call, index: int) -> Database:
-    if not 0 <= index < DATABASE_COUNT:
+    if not 0 <= index < (1 if call.engine.config.cluster_enabled else DATABASE_COUNT):
         raise CommandError("ERR DB index is out of range")
     return call.engine.keyspace[index]
 
@@ -29,6 +30,8 @@ def _database_at(call: Call, index: int) -> Database:
     "SET name ann\nSELECT 1\nGET name",
 )
 def select(call: Call, index: bytes) -> Reply:
+    if _index(index):
+        refuse_in_cluster(call.engine, "SELECT")
     call.client.database = database_named(call, index).index
     return OK
 
@@ -74,6 +77,7 @@ def _flush(call: Call, mode: Argv, databases: list[Database]) -> Reply:
     write=True,
 )
 def swapdb(call: Call, first: bytes, second: bytes) -> Reply:
+    refuse_in_cluster(call.engine, "SWAPDB")
     indexes = (
         _index(first, "ERR invalid first DB index"),
         _index(second, "ERR invalid second DB index"),

@@ -48,8 +48,8 @@ def hello(call: Call, protocol: bytes | None = None, *options: bytes) -> Reply:
             (b"version", b"8.8.0"),
             (b"proto", version),
             (b"id", client.id),
-            (b"mode", b"standalone"),
-            (b"role", b"master"),
+            (b"mode", call.engine.mode.encode()),
+            (b"role", b"replica" if call.engine.replication.is_replica else b"master"),
             (b"modules", []),
         ]
     )

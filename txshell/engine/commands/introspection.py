@@ -23,6 +23,10 @@ _GROUPS = {
     "scripts": "scripting",
     "handshake": "connection",
     "introspection": "server",
+    "config": "server",
+    "info": "server",
+    "observing": "server",
+    "persistence": "server",
 }
 
 
@@ -129,6 +133,7 @@ def _flags(found: Command) -> Members:
     flags = {
         "write": found.write,
         "readonly": found.scriptable and not found.write and key_range(found.parts)[0],
+        "admin": found.admin,
         "noscript": not found.scriptable,
         "no_multi": not found.queueable,
         "movablekeys": found.find_keys,

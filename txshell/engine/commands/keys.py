@@ -7,6 +7,7 @@ from txshell.engine.failures import CommandError, syntax_error
 from txshell.engine.keyspace import Database
 from txshell.engine.patterns import matcher
 from txshell.engine.registry import command
+from txshell.engine.slots import refuse_in_cluster
 from txshell.engine.values import Stored
 from txshell.i18n import msg
 from txshell.protocol.replies import OK, Reply, Status
@@ -97,6 +98,7 @@ def renamenx(call: Call, key: bytes, new_key: bytes) -> Reply:
     write=True,
 )
 def move(call: Call, key: bytes, index: bytes) -> Reply:
+    refuse_in_cluster(call.engine, "MOVE")
     target = database_named(call, index)
     if target is call.db:
         raise CommandError(_SAME_KEY)

@@ -1,8 +1,8 @@
 """Replicas."""
 
-from txshell.engine.arguments import integer
+from txshell.engine.arguments import INT64_MAX, integer
 from txshell.engine.call import Call
-from txshell.engine.failures import CommandError
+from txshell.engine.failures import CommandError, would_block
 from txshell.engine.registry import command
 from txshell.i18n import msg
 from txshell.protocol.replies import Reply
@@ -13,8 +13,23 @@ from txshell.protocol.replies import Reply
     msg("Count the replicas that have this client's writes. It undoes nothing."),
     "SET name ann\nWAIT 0 100",
 )
-def wait(call: Call, replicas: bytes, timeout: bytes) -> Reply:
-    integer(replicas)
-    if integer(timeout, "ERR timeout is not an integer or out of range") < 0:
+def wait(call: Call, replicas: bytes, milliseconds: bytes) -> Reply:
+    replication = call.engine.replication
+    if replication.is_replica:
+        raise CommandError(
+            "ERR WAIT cannot be used with replica instances. Please also note that since Redis 4.0"
+            " if a replica is configured to be writable (which is not the default) writes to"
+            " replicas are just local and are not propagated."
+        )
+    wanted = integer(replicas)
+    timeout = integer(milliseconds, "ERR timeout is not an integer or out of range")
+    if timeout < 0:
         raise CommandError("ERR timeout is negative")
-    return 0
+    if timeout > INT64_MAX - call.now:
+        raise CommandError("ERR timeout is out of range")
+    count = replication.acknowledgements(call)
+    if count < wanted and not call.nested:
+        count = replication.wait(call, wanted, timeout)
+        if count < wanted and not timeout:
+            raise would_block()
+    return count

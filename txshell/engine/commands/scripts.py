@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from txshell.engine import busy
 from txshell.engine.arguments import as_integer, integer
 from txshell.engine.call import Call
 from txshell.engine.failures import CommandError
@@ -106,7 +107,8 @@ def flush(call: Call, *options: bytes) -> Reply:
     scriptable=False,
 )
 def kill(call: Call) -> Reply:
-    raise CommandError("NOTBUSY No scripts in execution right now.")
+    busy.kill(call.engine)
+    return OK
 
 
 def _split(key_count: bytes, words: Argv) -> tuple[Argv, Argv]:
@@ -124,6 +126,7 @@ def _remember(call: Call, source: bytes, *, to_stay: bool = False) -> Script:
         from txshell.engine.lua.run import check_syntax
 
         check_syntax(script)
+        call.started = call.engine.stopwatch()  # starting Lua is txshell's cost, not the script's
         call.engine.scripts.add(script, to_stay=to_stay)
     return script
 
@@ -139,6 +142,8 @@ def _run_cached(call: Call, digest: bytes, key_count: bytes, words: Argv, read_o
 def _run(call: Call, script: Script, keys: Argv, arguments: Argv, read_only: bool) -> Reply:
     from txshell.engine.lua.run import run_script
 
+    if call.engine.config.cluster_enabled and "no-cluster" in (script.flags or ()):
+        raise CommandError("ERR Can not run script on cluster, 'no-cluster' flag is set.")
     if read_only and script.declares_writes:
         raise CommandError("ERR Can not execute a script with write flag using *_ro command.")
     return run_script(call, script, keys, arguments, read_only or script.declares_no_writes)

@@ -12,6 +12,7 @@ from txshell.engine.floats import double
 from txshell.engine.keyspace import Database
 from txshell.engine.limits import bounded_reply, check_reply_items
 from txshell.engine.registry import command
+from txshell.engine.slots import slot_of, slot_of_pattern
 from txshell.i18n import msg
 from txshell.protocol.replies import Argv, Reply
 
@@ -28,7 +29,8 @@ class _Request:
     destination: bytes | None = None
 
 
-def _parse(words: Argv) -> _Request:
+def _parse(words: Argv, slot: int | None = None) -> _Request:
+    """In a cluster, the patterns may only name keys of the sorted key's `slot`."""
     request, options = _Request(), Options(words)
     for option in options:
         if option in (b"ASC", b"DESC"):
@@ -42,11 +44,23 @@ def _parse(words: Argv) -> _Request:
         elif option == b"BY":
             request.by = options.value()
             request.unsorted |= b"*" not in c_string(request.by)
+            if b"*" in c_string(request.by):
+                _check_slot("BY", request.by, slot)
         elif option == b"GET":
             request.gets.append(options.value())
+            if request.gets[-1] != b"#":
+                _check_slot("GET", request.gets[-1], slot)
         else:
             raise syntax_error()
     return request
+
+
+def _check_slot(option: str, pattern: bytes, slot: int | None) -> None:
+    if slot is not None and slot_of_pattern(pattern) != slot:
+        raise CommandError(
+            f"ERR {option} option of SORT denied in Cluster mode when keys formed by the pattern"
+            " may be in different slots."
+        )
 
 
 def _keys(argv: Argv) -> Sequence[bytes]:
@@ -66,7 +80,7 @@ def _keys(argv: Argv) -> Sequence[bytes]:
     keys=_keys,
 )
 def sort(call: Call, key: bytes, *words: bytes) -> Reply:
-    request = _parse(words)
+    request = _parse(words, slot_of(key) if call.engine.config.cluster_enabled else None)
     ordered = _ordered(call, key, request)[max(request.offset, 0) :]
     if request.count >= 0:
         ordered = ordered[: request.count]

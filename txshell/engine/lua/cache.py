@@ -14,6 +14,9 @@ class ScriptCache:
     def __contains__(self, digest: bytes) -> bool:
         return digest in self._loaded or digest in self._from_eval
 
+    def __len__(self) -> int:
+        return len(self._loaded | self._from_eval)
+
     def add(self, script: Script, *, to_stay: bool) -> None:
         (self._loaded if to_stay else self._from_eval)[script.digest] = script
         if len(self._from_eval) > _MOST_FROM_EVAL:

@@ -1,6 +1,7 @@
 """How far a script may go. Redis itself would let it run for ever and fill the memory."""
 
-from txshell.engine.failures import OwnError, past_limit
+from txshell.engine.events import Refusal
+from txshell.engine.failures import OURS, OwnError, past_limit
 
 MEGABYTE = 1024 * 1024
 
@@ -24,8 +25,11 @@ MAX_REPORTED_BYTES = 4 * MEGABYTE
 ITEM_BYTES = 64
 
 
-def too_long() -> OwnError:
-    return past_limit("the script was stopped after a few seconds' work")
+class RanTooLong(OwnError):
+    whereabouts = ""  # the script's digest and line, as Redis's errors give them
+
+    def __init__(self) -> None:
+        super().__init__(Refusal.LIMIT, f"the script was stopped after a few seconds' work: {OURS}")
 
 
 def too_much_memory() -> OwnError:

@@ -6,6 +6,7 @@ Nothing here undoes anything. A script that fails half way leaves its earlier wr
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
+from txshell.engine import busy, slots
 from txshell.engine.call import Call
 from txshell.engine.events import Ran, Refusal, Refused, ScriptRan
 from txshell.engine.failures import CommandError, OwnError, not_simulated, past_limit
@@ -35,25 +36,33 @@ def run_script(
 ) -> Reply:
     call.log_as()  # each of its commands logs its own writes
     with borrowed_sandbox(_new_sandbox) as sandbox:
-        run, stopped = ScriptRun(call, sandbox, read_only), True
+        run, stopped = ScriptRun(call, script, sandbox, read_only), True
+        patience = busy.patience(call)
         try:
             run.stop_if_interrupted()
             run.conversion().count(sum(map(len, call.argv)) + limits.ITEM_BYTES * len(call.argv))
-            result = sandbox.run(script, keys, arguments, run.answer)
+            result = sandbox.run(script, keys, arguments, run.answer, patience or limits.MAX_TICKS)
             stopped = False
             return run.conversion().to_reply(result)
+        except limits.RanTooLong as stop:
+            if patience is None:
+                raise
+            stopped = False
+            return busy.hold(call, stop.whereabouts, run.has_written)
         finally:
             call.report(ScriptRan(script.source, tuple(run.calls), run.call_count, stopped))
 
 
 class ScriptRun:
-    def __init__(self, call: Call, sandbox: Sandbox, read_only: bool) -> None:
+    def __init__(self, call: Call, script: Script, sandbox: Sandbox, read_only: bool) -> None:
         self.engine = call.engine
         # The same client to all onlookers, but the script's SELECT and setresp end with it.
         self.client = replace(call.client, queue=None, protocol=2)
         self.replicates = True
         self.calls: list[Ran] = []
         self.call_count = 0
+        self.has_written = False  # or tried to, which is all that Redis asks
+        self._script = script
         self._sandbox = sandbox
         self._read_only = read_only
         self._ticks = 0
@@ -126,6 +135,10 @@ class ScriptRun:
             raise CommandError("ERR Write commands are not allowed from read-only scripts.")
         for gate in self.engine.gates:
             gate(self.client, command, argv)
+        if self.engine.config.cluster_enabled:
+            may_roam = self._script.may_cross_slots
+            slots.check_script_call(self.engine, self.client, command, argv, may_roam)
+        self.has_written |= command.write
 
     def _count_stored(self, ran: Ran) -> None:
         """A short command can store much: SETRANGE or COPY in a loop would fill the memory."""

@@ -35,7 +35,7 @@ _LIMITS = {
     b"pattern_bytes": limits.MAX_PATTERN_BYTES,
 }
 _VERDICTS: dict[bytes, Callable[[], OwnError]] = {
-    b"time": limits.too_long,
+    b"time": limits.RanTooLong,
     b"memory": limits.too_much_memory,
     b"source": lambda: past_limit("the Lua code is too long, or has too many branches"),
     b"pattern": lambda: past_limit(f"a pattern is longer than {limits.MAX_PATTERN_BYTES} bytes"),
@@ -83,18 +83,26 @@ class Sandbox:
         return self._compiled[script.digest]
 
     def run(
-        self, script: Script, keys: Sequence[bytes], arguments: Sequence[bytes], door: Door
+        self,
+        script: Script,
+        keys: Sequence[bytes],
+        arguments: Sequence[bytes],
+        door: Door,
+        ticks: int,
     ) -> LuaValue:
         table = self.runtime.table_from
         self._doors.append(door)
         try:
-            ended = self._run(self.compile(script), table(keys), table(arguments))
+            ended = self._run(self.compile(script), table(keys), table(arguments), ticks)
         finally:
             self._doors.clear()
-        outcome, result, *place = self._unless_halted(*ended)
+        try:
+            outcome, result, *place = self._unless_halted(*ended)
+        except limits.RanTooLong as stop:
+            stop.whereabouts = _whereabouts(script, ended[2])
+            raise
         if outcome == b"failed":
-            where = f"script: {script.digest.decode()}, on {c_text(place[0])}."
-            raise ScriptFailed(f"{c_text(result)} {where}")
+            raise ScriptFailed(f"{c_text(result)} {_whereabouts(script, place[0])}")
         return result
 
     def _unless_halted(self, outcome: bytes, *details: LuaValue) -> tuple[LuaValue, ...]:
@@ -123,6 +131,10 @@ def borrowed_sandbox(make: Callable[[], Sandbox]) -> Iterator[Sandbox]:
     finally:
         if sandbox.is_fit_for_reuse:
             _idle.append(sandbox)
+
+
+def _whereabouts(script: Script, place: bytes) -> str:
+    return f"script: {script.digest.decode()}, on {c_text(place)}."
 
 
 def c_text(data: bytes) -> str:

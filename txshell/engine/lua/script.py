@@ -30,6 +30,10 @@ class Script:
     def declares_no_writes(self) -> bool:
         return self.flags is not None and "no-writes" in self.flags
 
+    @property
+    def may_cross_slots(self) -> bool:
+        return self.flags is None or "allow-cross-slot-keys" in self.flags
+
 
 def digest_of(data: bytes) -> bytes:
     return sha1(data, usedforsecurity=False).hexdigest().encode()

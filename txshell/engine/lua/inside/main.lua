@@ -54,8 +54,8 @@ local function compile(code)
   return chunk and "done" or "failed", chunk or problem
 end
 
-local function run(chunk, keys, arguments)
-  watchdog.reset()
+local function run(chunk, keys, arguments, allowance)
+  watchdog.reset(allowance)
   reset_cjson()
   reset_random()
   globals.KEYS, globals.ARGV = keys, arguments
@@ -64,7 +64,7 @@ local function run(chunk, keys, arguments)
   globals.KEYS, globals.ARGV, library.script_thread = nil, nil, nil
 
   pcall(watchdog.check_memory) -- Python needs room to read the result
-  if watchdog.verdict then return "halted", watchdog.verdict end
+  if watchdog.verdict then return "halted", watchdog.verdict, "@user_script:" .. watchdog.line end
   if resumed and ok then return "done", result end
   if not resumed then result = ok end
   if type(result) ~= "table" then -- there was no room even for `locate`

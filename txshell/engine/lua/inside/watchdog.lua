@@ -20,16 +20,26 @@ local SECONDS_BETWEEN_POLLS = 0.02
 
 local watchdog = {guards = setmetatable({}, {__mode = "k"})}
 local guards = watchdog.guards
-local ticks, checked_at, next_poll, deadline
+local ticks, checked_at, next_poll, deadline, allowance
 
-function watchdog.reset()
+function watchdog.reset(most_ticks)
+  allowance, watchdog.line = most_ticks or limits.ticks, 1
   ticks, checked_at, next_poll, deadline, watchdog.verdict = 0, 0, 0, nil, nil
 end
 
 function watchdog.ticks() return ticks end
 
+local function script_line()
+  for level = 2, 20 do
+    local frame = getinfo(level, "Sl")
+    if frame and frame.source == "@user_script" then return frame.currentline end
+  end
+  return 1
+end
+
 -- The verdict stands: whoever catches this error meets it again at the next hook.
 local function halt(verdict)
+  if verdict == "time" and not watchdog.verdict then watchdog.line = script_line() end
   watchdog.verdict, checked_at = watchdog.verdict or verdict, -math.huge
   error("stopped", 0)
 end
@@ -64,7 +74,7 @@ local function check()
   checked_at = ticks
   local now = clock()
   deadline = deadline or now + limits.seconds
-  if ticks > limits.ticks or now > deadline then halt("time") end
+  if ticks > allowance or now > deadline then halt("time") end
   check_memory()
   if now >= next_poll then
     next_poll = now + SECONDS_BETWEEN_POLLS

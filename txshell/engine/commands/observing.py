@@ -1,0 +1,136 @@
+"""Seeing what other clients do: MONITOR, SLOWLOG and CLIENT LIST."""
+
+from collections.abc import Iterable
+from itertools import islice
+
+from txshell.engine.arguments import integer, integer_between
+from txshell.engine.call import Call
+from txshell.engine.client import Client
+from txshell.engine.failures import CommandError, syntax_error
+from txshell.engine.registry import command
+from txshell.i18n import msg
+from txshell.protocol.replies import OK, Reply, Verbatim, to_bytes, to_text
+
+_CLIENT_TYPES = (b"NORMAL", b"MASTER", b"REPLICA", b"SLAVE", b"PUBSUB")
+
+
+@command(
+    "MONITOR",
+    msg("Receive a line for each command that any client runs, until RESET."),
+    "MONITOR",
+    scriptable=False,
+    admin=True,
+)
+def monitor(call: Call) -> Reply:
+    if call.nested:
+        raise CommandError("ERR MONITOR isn't allowed for DENY BLOCKING client")
+    observer, gates = call.engine.observer, call.engine.gates
+    if call.client not in observer.monitors:
+        observer.monitors.append(call.client)
+    if observer.keep_monitors_from_data not in gates:
+        gates.append(observer.keep_monitors_from_data)
+    return OK
+
+
+@command(
+    "SLOWLOG GET [count]",
+    msg("List the latest slow commands: id, Unix time, microseconds, command and client."),
+    "SLOWLOG GET 2",
+    admin=True,
+)
+def slowlog_get(call: Call, word: bytes = b"10", *extra: bytes) -> Reply:
+    if extra:
+        raise CommandError(
+            f"ERR unknown subcommand or wrong number of arguments for '{to_text(call.argv[1])}'."
+            " Try SLOWLOG HELP."
+        )
+    count = integer_between(word, -1, complaint="ERR count should be greater than or equal to -1")
+    return [
+        list(entry) for entry in islice(call.engine.observer.slow, None if count < 0 else count)
+    ]
+
+
+@command("SLOWLOG LEN", msg("Count the entries in the slow log."), "SLOWLOG LEN", admin=True)
+def slowlog_len(call: Call) -> Reply:
+    return len(call.engine.observer.slow)
+
+
+@command("SLOWLOG RESET", msg("Empty the slow log."), "SLOWLOG RESET", admin=True)
+def slowlog_reset(call: Call) -> Reply:
+    call.engine.observer.slow.clear()
+    return OK
+
+
+@command(
+    "CLIENT LIST [TYPE client-type | ID client-id [client-id ...]]",
+    msg("Describe every connection. The flag x means inside MULTI, and d a broken watch."),
+    "WATCH stock\nCLIENT LIST",
+    scriptable=False,
+    admin=True,
+)
+def client_list(call: Call, *options: bytes) -> Reply:
+    clients = sorted(call.engine.clients.values(), key=lambda client: client.id)
+    match [word.upper() for word in options]:
+        case []:
+            return _described(call, clients)
+        case [b"TYPE", kind]:
+            if kind not in _CLIENT_TYPES:
+                raise CommandError(f"ERR Unknown client type '{to_text(options[1])}'")
+            return _described(call, (client for client in clients if _type_of(client) == kind))
+        case [b"ID", *words] if words:
+            by_id = {client.id: client for client in clients}
+            ids = [integer(word, "ERR Invalid client ID") for word in words]
+            return _described(call, (by_id[number] for number in ids if number in by_id))
+    raise syntax_error()
+
+
+@command(
+    "CLIENT INFO",
+    msg("Describe this connection, as CLIENT LIST would."),
+    "CLIENT INFO",
+    scriptable=False,
+)
+def client_info(call: Call) -> Reply:
+    return _described(call, [call.client])
+
+
+def _type_of(client: Client) -> bytes:
+    return b"MASTER" if client.replays else b"NORMAL"
+
+
+def _described(call: Call, clients: Iterable[Client]) -> Verbatim:
+    lines = (
+        " ".join(f"{name}={value}" for name, value in _fields(call, client).items()) + "\n"
+        for client in clients
+    )
+    return Verbatim(to_bytes("".join(lines)))
+
+
+def _fields(call: Call, client: Client) -> dict[str, object]:
+    """Redis lets go of a doomed transaction's watches, and adds no more to its queue."""
+    flags = {
+        "O": client in call.engine.observer.monitors,
+        "M": client.replays,
+        "x": client.in_transaction,
+        "d": client.dirty,
+    }
+    return {
+        "id": client.id,
+        "addr": client.peer,
+        "laddr": client.local_address or "txshell:0",
+        "name": to_text(client.given_name),
+        "age": (call.now - client.connected_at) // 1000,
+        "idle": (call.now - client.last_active) // 1000,
+        "flags": "".join(flag for flag, is_set in flags.items() if is_set) or "N",
+        "db": client.database,
+        "sub": 0,
+        "psub": 0,
+        "ssub": 0,
+        "multi": -1 if client.queue is None else sum(not each.doomed for each in client.queue),
+        "watch": 0 if client.dirty else len(client.watches),
+        "cmd": client.last_command.lower().replace(" ", "|") or "NULL",
+        "user": "default",
+        "resp": client.protocol,
+        "lib-name": to_text(client.library_name),
+        "lib-ver": to_text(client.library_version),
+    }
