@@ -32,8 +32,9 @@ def _command(_: Lexer, found: re.Match[str]) -> Tokens:
     yield found.start(), Keyword if is_known else Name, found[0]
 
 
-def _lua(_: Lexer, found: re.Match[str]) -> Tokens:
-    for start, token, text in _lexer("lua").get_tokens_unprocessed(found[0]):
+def _lua(_: Lexer, found: re.Match[str], _context: object) -> Tokens:
+    # bygroups passes a context too, and a stand-in for the match that cannot be indexed.
+    for start, token, text in _lexer("lua").get_tokens_unprocessed(found.group()):
         yield found.start() + start, token, text
 
 
