@@ -1,7 +1,7 @@
 """The backend that is our own engine."""
 
-import time
 from collections.abc import Mapping, Sequence
+from time import perf_counter_ns
 
 from txshell.engine.client import Client
 from txshell.engine.core import Engine
@@ -10,13 +10,18 @@ from txshell.i18n import Text, msg
 from txshell.protocol.replies import Argv
 
 
+def _stopwatch() -> int:
+    # Pickle finds a function by name, and a race puts stand-ins under the names in `time`.
+    return perf_counter_ns()
+
+
 class LocalBackend:
     """All of its state can be pickled, which is how a session keeps checkpoints."""
 
     first_database = 0
 
     def __init__(self, now: int) -> None:
-        self.engine = Engine(now, time.perf_counter_ns)
+        self.engine = Engine(now, _stopwatch)
 
     @property
     def description(self) -> Text:
@@ -49,7 +54,7 @@ class LocalBackend:
         return events
 
     def reset(self) -> None:
-        self.engine = Engine(self.engine.now, time.perf_counter_ns)
+        self.engine = Engine(self.engine.now, _stopwatch)
 
     def interrupt(self) -> None:
         """Only a script can take long enough to need it. Any thread or signal handler may call."""
