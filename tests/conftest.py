@@ -1,7 +1,11 @@
+import io
 import os
+import re
 
 import pytest
 from hypothesis import HealthCheck, settings
+
+from txshell.cli.main import main
 
 settings.register_profile(
     "seeded",
@@ -21,6 +25,18 @@ def home(tmp_path, monkeypatch):
     monkeypatch.setenv("LC_ALL", "C.UTF-8")
     monkeypatch.delenv("NO_COLOR", raising=False)
     return folder
+
+
+@pytest.fixture
+def cli(capsys, monkeypatch):
+    """Runs `txshell WORD...` in this process. Gives its exit code, and its output unwrapped."""
+
+    def cli(*words, stdin=""):
+        monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(stdin.encode())))
+        code = main([str(word) for word in words])
+        return code, " ".join(re.sub(r"(?m)^\| ?", "", "".join(capsys.readouterr())).split())
+
+    return cli
 
 
 @pytest.hookimpl(wrapper=True)

@@ -7,7 +7,6 @@ import redis
 
 from tests.support.lessons import showing, write_lesson
 from tests.support.real_redis import real_redis
-from txshell.cli.main import main
 
 
 @pytest.fixture(scope="module")
@@ -24,10 +23,9 @@ def server(path):
 
 
 @pytest.fixture
-def check(path, server, capsys):
+def check(path, server, cli):
     def check(*words, query="db=3"):
-        code = main(["lessons", "check", *map(str, words), "--connect", f"unix://{path}?{query}"])
-        return code, " ".join("".join(capsys.readouterr()).replace("| ", "").split())
+        return cli("lessons", "check", *words, "--connect", f"unix://{path}?{query}")
 
     return check
 

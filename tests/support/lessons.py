@@ -1,6 +1,13 @@
 """Small lesson files for tests."""
 
+from contextlib import closing
 from textwrap import dedent, indent
+
+from tests.support.talking import Talk
+from txshell.course.catalog import find
+from txshell.course.progress import Progress
+from txshell.course.tutor import Tutor
+from txshell.shell.core import Shell
 
 
 def lesson_text(steps, name="sample"):
@@ -17,3 +24,15 @@ def write_lesson(folder, steps, name="sample"):
 def showing(*lines):
     """A step that plays these lines."""
     return "- read: Look.\n  show: |\n" + indent("\n".join(lines), "    ") + "\n"
+
+
+def learning(name):
+    """A learner at one of our lessons, or at a file."""
+    lessons, first = find(str(name))
+    return Talk(Tutor(Shell(), lessons, Progress(), first))
+
+
+def saved_outcomes(lesson):
+    with closing(Progress()) as progress:
+        found = progress.outcomes().items()
+    return {step: outcome.name for (key, step), outcome in found if key.endswith(lesson)}

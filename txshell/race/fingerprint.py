@@ -18,6 +18,9 @@ from txshell.race.wire import Pool, Wire
 
 PROGRAM_MODULE = "__race__"
 
+# What Python itself keeps in a class. A Flag caches each combination that is used.
+_BOOKKEEPING = ("__", "_abc_", "_value2member_map_")
+
 
 def fingerprint(value: object) -> bytes | None:
     """None if a part of it, such as a generator, keeps its state to itself."""
@@ -101,4 +104,4 @@ def _parts(value: object) -> list[object] | None:
 
 
 def _is_data(name: str, member: object) -> bool:
-    return not (name.startswith(("__", "_abc_")) or hasattr(member, "__get__"))
+    return not (name.startswith(_BOOKKEEPING) or hasattr(member, "__get__"))

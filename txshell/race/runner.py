@@ -145,7 +145,7 @@ class Run:
     def _answer(self, request: Request) -> Replies:
         if threading.get_ident() != self._thread:
             problem = msg("A thread uses `r`. Threads are not explored: make each one a client.")
-            self._problem = self._tracer.place().error(problem)
+            self._problem = self._tracer.place(sys._current_frames()[self._thread]).error(problem)
             raise SystemExit  # which ends a thread quietly
         if self._stop or self._problem or self._tracer.halted:
             self._tracer.halt()

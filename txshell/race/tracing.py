@@ -1,10 +1,11 @@
 """Follows a program line by line, in order to mark its loops and to be able to stop it."""
 
+import dis
 import sys
 import weakref
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import partial
+from functools import lru_cache, partial
 from types import CodeType, FrameType
 from typing import Any, NoReturn, TypeAlias
 
@@ -16,6 +17,7 @@ from txshell.race.sources import Author, Place, author_of
 
 _LINES_BETWEEN_POLLS = 64
 _LINES_TO_CLEAN_UP = 200  # for `finally` and `with`, once a run is halted
+_PROGRESS = ("line", "opcode")
 _LIBRARY_LOOPS = frozenset({id(Lock.acquire.__code__), id(Redis.transaction.__code__)})
 
 Trace: TypeAlias = Callable[[FrameType, str, Any], Any]
@@ -64,9 +66,9 @@ class Tracer:
         finally:
             sys.settrace(tracing)
 
-    def place(self) -> Place:
+    def place(self, top: FrameType | None = None) -> Place:
         """The user's line that is running or, once the function has returned, its last."""
-        for frame in self._frames():
+        for frame in self._frames(top):
             if author_of(frame.f_code.co_filename) is Author.USER:
                 return Place(frame.f_code.co_filename, frame.f_lineno)
         return self._last
@@ -77,8 +79,8 @@ class Tracer:
             self._set_traps()
         raise Halt
 
-    def _frames(self) -> Iterator[FrameType]:
-        frame: FrameType | None = sys._getframe(1)
+    def _frames(self, top: FrameType | None = None) -> Iterator[FrameType]:
+        frame: FrameType | None = top or sys._getframe(1)
         while frame and self._bottom and frame is not self._bottom:
             yield frame
             frame = frame.f_back
@@ -88,6 +90,8 @@ class Tracer:
         author = author_of(code.co_filename)
         if author is Author.PLATFORM and id(code) not in _LIBRARY_LOOPS:
             return None
+        if _jumps_to_itself(code):
+            frame.f_trace_opcodes = True
         if self.halted:
             return self._trap()
         if author is Author.USER:
@@ -100,8 +104,8 @@ class Tracer:
     def _on_event(
         self, loops: dict[int, range], stays: list[Stay], frame: FrameType, event: str, value: Any
     ) -> None:
-        if event == "line":
-            if loops:
+        if event in _PROGRESS:
+            if loops and event == "line":
                 self._marks.note_line(frame, loops, stays)
             self._lines += 1
             if not self._lines % _LINES_BETWEEN_POLLS:
@@ -132,9 +136,18 @@ class Tracer:
 
     def _spring(self, _frame: FrameType, event: str, _argument: object) -> None:
         self._lines += 1
-        if event == "line" and self._lines > _LINES_TO_CLEAN_UP:
+        if event in _PROGRESS and self._lines > _LINES_TO_CLEAN_UP:
             raise Halt
 
 
 class _Trap(partial[None]):
     """A trace function that no traceback keeps alive."""
+
+
+@lru_cache(maxsize=4096)
+def _jumps_to_itself(code: CodeType) -> bool:
+    """As `while True: pass` does. Python 3.11 reports no line while it spins there."""
+    return any(
+        instruction.opcode in dis.hasjrel and instruction.argval == instruction.offset
+        for instruction in dis.get_instructions(code)
+    )

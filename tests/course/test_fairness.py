@@ -1,0 +1,164 @@
+"""Right answers pass and wrong ones fail, in ways that the lesson did not list."""
+
+import pytest
+
+from tests.support.lessons import learning, write_lesson
+from txshell.course.answers import read_answer
+from txshell.protocol.replies import NULL_ARRAY, OK, Error
+from txshell.shell.blocks import Verdict
+
+TRANSFER = """
+- challenge: Move 30 from a to b, safely.
+  setup: |
+    MSET a 100 b 0
+  goal:
+    - step: {ending: clean, guarded: a, changes: {a: -30, b: 30}}
+    - data: {a: 70, b: 30}
+  solution: |
+    WATCH a
+    GET a
+    MULTI
+    DECRBY a 30
+    INCRBY b 30
+    EXEC
+  mistakes:
+    when: {in_order: [{reads: a, not: {watching: a}}, {ending: ran, not: {guarded: a}}]}
+    say: You read before WATCH.
+    example: |
+      GET a
+      MULTI
+      EXEC
+"""
+CONFLICT = """
+- do: Make an EXEC answer nil.
+  goal: {step: {ending: nil, broken_by: other}}
+  solution: |
+    A> WATCH k
+    B> SET k 1
+    A> MULTI
+    A> EXEC
+"""
+RIVAL = """
+- do: Read the stock under a watch, and lose the race.
+  rival:
+    after: {reads: stock, watching: stock}
+    sends: |
+      B> INCR stock
+  goal: {step: {ending: nil}}
+  solution: |
+    WATCH stock
+    GET stock
+    MULTI
+    EXEC
+"""
+SCRIPT = """
+- do: Write a script that says whether the stock is at least ARGV[1].
+  goal:
+    script:
+      - case: the exact amount
+        commands: |
+          A> SET stock 2
+          A> EVAL $SCRIPT 1 stock 2
+          1
+      - case: a missing key
+        commands: |
+          A> EVAL $SCRIPT 1 stock 2
+          nil
+  solution: |
+    EVAL "return (redis.call('get', KEYS[1]) or 0) + 0 >= ARGV[1] + 0" 1 stock 1
+"""
+
+
+@pytest.fixture
+def trying(tmp_path):
+    def trying(steps, lines):
+        talk = learning(write_lesson(tmp_path, steps))
+        talk(*lines.split("; "))
+        return talk
+
+    return trying
+
+
+@pytest.mark.parametrize(
+    ("steps", "lines"),
+    [
+        (TRANSFER, "watch a; get \"a\"; multi; incrby 'b' 30; incrby a -30; exec"),
+        (TRANSFER, "WATCH a b; MGET a b; MULTI; MSET a 70 b 30; GET a; EXEC"),
+        (TRANSFER, "C> WATCH a; GET a; MULTI; DECRBY a 10; DECRBY a 20; INCRBY b 30; EXEC"),
+        (TRANSFER, "DEL b; :undo; WATCH a; GET a; MULTI; DECRBY a 30; INCRBY b 30; EXEC"),
+        (CONFLICT, "B> WATCH x; B> MULTI; ann> LPUSH x 1; B> EXEC"),
+    ],
+)
+def test_an_equivalent_route_passes(trying, steps, lines):
+    assert "Done." in trying(steps, lines).only(Verdict)
+
+
+@pytest.mark.parametrize(
+    ("steps", "lines"),
+    [
+        (TRANSFER, "MSET a 70 b 30"),
+        (TRANSFER, "WATCH a; GET a; DECRBY a 30; INCRBY b 30"),
+        (TRANSFER, "WATCH a; GET a; MULTI; DECRBY a 30; SET b 30; EXEC"),
+        (TRANSFER, "WATCH a; GET a; MULTI; DECRBY a 30; INCRBY b 30; DISCARD"),
+        (TRANSFER, "WATCH a; GET a; UNWATCH; MULTI; DECRBY a 30; INCRBY b 30; EXEC"),
+        (TRANSFER, "INCR a; WATCH a; GET a; MULTI; DECRBY a 30; INCRBY b 30; EXEC"),
+        (CONFLICT, "GET missing"),
+        (CONFLICT, "MULTI; GET missing; EXEC"),
+        (CONFLICT, "WATCH k; SET k 1; MULTI; EXEC"),
+    ],
+)
+def test_a_shortcut_fails_and_enter_says_what_is_missing(trying, steps, lines):
+    assert trying(steps, lines)("").startswith("Not yet. ")
+
+
+def test_looking_around_draws_no_verdict(trying):
+    talk = trying(TRANSFER, ":keys")
+    for line in "GET a", "help WATCH", "TYPE b", "KEYS *", ":why":
+        talk(line)
+        assert not talk.only(Verdict)
+
+
+def test_a_likely_mistake_gets_its_own_feedback(trying):
+    talk = trying(TRANSFER, "GET a; WATCH a; MULTI; DECRBY a 30; INCRBY b 30; EXEC")
+    assert talk.only(Verdict) == "You read before WATCH."
+
+
+def test_a_wrecked_state_is_told_and_retry_mends_it(trying):
+    talk = trying(TRANSFER, "SET a oops")
+    assert ":retry" in talk.said
+    assert talk(":retry", "GET a") == '"100"'
+
+
+def test_the_rival_acts_once_at_its_moment_and_again_after_undo(trying):
+    talk = trying(RIVAL, "GET stock; WATCH stock")
+    assert "a rival:\n(integer) 1" in talk("GET stock")
+    assert talk("GET stock") == '"1"'
+    assert "a rival:\n(integer) 1" in talk(":undo 3", "GET stock")
+    assert "Done." in talk("MULTI", "EXEC")
+
+
+def test_a_script_is_judged_on_further_cases_and_shown_the_one_it_fails(trying):
+    line = "EVAL \"return (redis.call('get', KEYS[1]){}) + 0 {} ARGV[1] + 0\" 1 stock 1".format
+    talk = trying(SCRIPT, "SET stock 5")
+    assert "the exact amount" in talk(line("", ">"))
+    assert "A> EVAL <script> 1 stock 2\n(nil)" in talk.said
+    assert "a missing key" in talk(line("", ">="))
+    assert "Done." in talk(line(" or 0", ">="))
+
+
+@pytest.mark.parametrize(
+    ("reply", "right", "wrong"),
+    [
+        (11, ["11", "(integer) 11", "１１"], ["12", "nil", "[11]"]),
+        (NULL_ARRAY, ["nil", "(nil)", "空"], ["error", "empty", "0"]),
+        ([None], ["[nil]", "1) (nil)"], ["nil"]),
+        (Error("EXECABORT gone"), ["error", "execabort", "报错"], ["WRONGTYPE", "nil"]),
+        (
+            [OK, Error("ERR no"), 2],
+            ["OK, error, 2", "ok error 2", "ok，错误，2", "1) OK 2) (error) 3) (integer) 2"],
+            ["error", "OK, error", "OK, 2, error"],
+        ),
+    ],
+)
+def test_a_prediction_is_read_by_its_meaning(reply, right, wrong):
+    assert [text for text in right + wrong if read_answer(text, ()).fits(reply)] == right

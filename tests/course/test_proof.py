@@ -1,0 +1,58 @@
+"""`txshell lessons check` passes our course, and catches each way in which a lesson can be wrong."""
+
+import json
+
+import pytest
+
+from tests.support.lessons import showing, write_lesson
+from txshell.course import catalog
+
+TASK = "- challenge: Go.\n  goal: {data: {k: 1}}\n  solution: |\n    SET k 1\n"
+MISTAKE = "  mistakes:\n  - when: {data: {k: 2}}\n    say: Not 2.\n    example: |\n      "
+
+
+def test_our_course_passes(cli):
+    code, said = cli("lessons", "check")
+    assert code == 0, said
+    lessons = json.loads(cli("lessons", "list", "--json")[1])
+    assert len(lessons) >= 34
+    assert all(lesson["id"] and lesson["chapter"] and lesson["title"] for lesson in lessons)
+
+
+@pytest.mark.parametrize(
+    ("steps", "line", "words"),
+    [
+        (TASK + "  setup: |\n    SET k 1", 5, "holds before the learner"),
+        (TASK.replace("SET k 1", "SET k 3"), 7, "does not pass"),
+        (TASK + "    GET k", 7, "holds already after `SET k 1`"),
+        (TASK + "  alternatives: |\n    DECR k", 9, "does not pass"),
+        (TASK + MISTAKE + "INCR k", 12, "This mistake passes"),
+        (TASK + MISTAKE + "SET k 3", 12, "does not get its feedback"),
+        (TASK.replace("SET k 1", "SET k 2\n    DECR k") + MISTAKE + "SET k 2", 7, "sets off"),
+        (TASK + "  setup: |\n    INCR", 10, "set-up fails"),
+        (showing("A> INCR k", "(integer) 2"), 7, "untrue"),
+        (showing("PING", ":sleep soon"), 8, "no number of seconds"),
+    ],
+)
+def test_an_unsound_lesson_exits_1(cli, tmp_path, steps, line, words):
+    code, said = cli("lessons", "check", write_lesson(tmp_path, steps))
+    assert code == 1
+    assert f"sample.yaml:{line}: " in said
+    assert words in said
+
+
+def test_one_unreadable_file_exits_2_and_hides_no_other_fault(cli, tmp_path):
+    write_lesson(tmp_path, "- raed: Hello.", "a")
+    write_lesson(tmp_path, TASK + "    GET k", "b")
+    code, said = cli("lessons", "check", tmp_path)
+    assert (code, "a.yaml:5" in said, "b.yaml:7" in said) == (2, True, True)
+
+
+def test_our_own_lessons_are_held_to_more(cli, tmp_path, monkeypatch):
+    lesson = write_lesson(tmp_path, TASK)
+    assert cli("lessons", "check", lesson)[0] == 0
+    monkeypatch.setattr(catalog, "is_ours", lambda path: True)
+    code, said = cli("lessons", "check", lesson)
+    assert code == 1
+    for lack in "both `en` and `zh`", "`id`", "`hints`", "an alternative and a mistake":
+        assert lack in said
