@@ -4,6 +4,7 @@ import re
 import socket
 import time
 from contextlib import closing, contextmanager
+from itertools import islice
 
 from tests.support.likeness import alike, same_effects, same_kind
 from tests.support.real_redis import real_redis
@@ -31,8 +32,14 @@ class Connection:
         self._reader = ReplyReader()
 
     def ask(self, *argv):
+        self.send(*argv)
+        return self.read()
+
+    def send(self, *argv):
         self._socket.sendall(encode_command(argv))
-        while not (replies := list(self._reader.replies())):
+
+    def read(self):
+        while not (replies := list(islice(self._reader.replies(), 1))):
             data = self._socket.recv(1 << 20)
             assert data, "Redis closed the connection"
             self._reader.feed(data)

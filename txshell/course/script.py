@@ -57,7 +57,7 @@ class Script:
         """Checked on loading, and again on playing, when the shell's own commands are known."""
         name = "".join(typed.text.replace("：", ":").lower().split()[:1])
         command = (shell.commands if shell else META_COMMANDS).get(name)
-        if name in ("exit", "quit") or (command and not command.scriptable):
+        if name in ("exit", "quit") or (command and not command.suits_a_lesson(typed.text)):
             problem = msg("A lesson file may not use `{name}`.", name=name)
             raise self.error(typed, Problem(problem))
 

@@ -84,6 +84,7 @@ class Classroom(Activity):
         with self._session.lock:
             self._credit = min(self._credit + _STEPS_EARNED_PER_POLL, MAX_STEPS_IN_A_BURST)
             self._catch_up()
+            self._unshown += self.shell.arrivals()
         blocks, self._unshown = self._unshown, []
         return self.shell.without_hidden_notes(blocks)
 

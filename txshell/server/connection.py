@@ -31,6 +31,7 @@ class Connection(asyncio.Protocol):
         self._reader = RequestReader()
         self._waiting_for_client_to_read = False
         self._input_has_ended = False
+        self._waiting_for_script = False
         self.reason_for_closing: Text = ""
 
     @property
@@ -79,6 +80,9 @@ class Connection(asyncio.Protocol):
         elif not self._transport.is_closing():
             self._transport.write(b"".join(encode_reply(m, client.protocol) for m in client.outbox))
         client.outbox.clear()
+        if self._waiting_for_script and not client.waiting:
+            self._waiting_for_script = False
+            self._take_another_turn_soon()
 
     def close(self) -> None:
         """After the replies that are on their way."""
@@ -116,6 +120,8 @@ class Connection(asyncio.Protocol):
     def _run_commands(self, output: bytearray) -> bool:
         """Whether the turn ended before the commands did."""
         guest, reader = self.guest, self._reader
+        if self._waiting_for_script:
+            return False
         for served, argv in enumerate(reader.commands(), 1):
             if argv[0].upper() in _HTTP_WORDS:
                 self.reason_for_closing = msg("It spoke HTTP, which is not for this port.")
@@ -123,6 +129,9 @@ class Connection(asyncio.Protocol):
                 return False
             reply = guest.send(argv).reply
             client = guest.client
+            if client.waiting:
+                self._waiting_for_script = True
+                return False
             output += encode_reply(reply, client.protocol)
             reader.authenticated = client.authenticated
             if client.closing:

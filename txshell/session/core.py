@@ -12,9 +12,10 @@ from typing import Any, TypeVar
 from txshell.backends.base import Backend
 from txshell.backends.local import LocalBackend
 from txshell.engine.client import Client
-from txshell.engine.events import Refusal, Refused, Step
+from txshell.engine.events import Refusal, Refused, ScriptHeld, Step
 from txshell.errors import UserError
 from txshell.i18n import Text, msg
+from txshell.labs.events import Waited
 from txshell.protocol.replies import Argv
 from txshell.session.clock import Clock
 from txshell.session.timeline import Entry, Interlude, Timeline
@@ -62,8 +63,11 @@ class Session:
         self._before_entry(outside)
         step = self.backend.execute(name, argv, self.clock.now(), self.timeline.position + 1)
         self.timeline.append(step)
-        if step.events and not outside and _cannot_be_replayed(step):
-            self._save_checkpoint()
+        if step.events:
+            if waited := step.event(Waited):
+                self.clock.set(step.time + waited.milliseconds)
+            if not outside and _cannot_be_replayed(step):
+                self._save_checkpoint()
         return step
 
     def disconnect(self, name: str, *, outside: bool = False) -> Interlude:
@@ -148,7 +152,8 @@ class Session:
             entry = self.timeline.entry(number)
             assert entry is not None
             _replay(entry, backend)
-            now = entry.time
+            now = backend.engine.now
+        backend.empty_outboxes()
         self.backend = backend
         self.timeline.position = target
         self.clock.set(now)
@@ -179,7 +184,10 @@ class Session:
 def _cannot_be_replayed(step: Step) -> bool:
     """A script that was stopped would take as long again, and might stop somewhere else."""
     stops = (Refusal.INTERRUPTED, Refusal.LIMIT)
-    return any(isinstance(event, Refused) and event.kind in stops for event in step.events)
+    return any(
+        isinstance(event, ScriptHeld) or (isinstance(event, Refused) and event.kind in stops)
+        for event in step.events
+    )
 
 
 def _replay(entry: Entry, backend: LocalBackend) -> None:

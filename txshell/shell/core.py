@@ -13,6 +13,7 @@ from txshell.protocol.secrets import masked_line
 from txshell.protocol.transcript import INVALID_ARGUMENTS, Typed, format_prompt, split_prompt
 from txshell.session.core import Session
 from txshell.shell import commands as _commands  # noqa: F401  (declares them all)
+from txshell.shell import wire
 from txshell.shell.blocks import Block, ClearScreen, Echo, Note, Output, Problem
 from txshell.shell.explain import notes_on, pushed_in
 from txshell.shell.help import command_help
@@ -75,15 +76,19 @@ class Shell:
         return [echo, *self.without_hidden_notes(blocks), *self.arrivals()]
 
     def arrivals(self) -> list[Block]:
-        """What a real server has sent unasked, to a client that subscribes or monitors."""
+        """What the server has sent unasked, to a client that subscribes or monitors."""
         session = self.session
-        return [] if session.is_local else pushed_in(session.backend.settle(session.clock.now()))
+        if session.is_local:
+            return self.without_hidden_notes(wire.deliveries(session))
+        return pushed_in(session.backend.settle(session.clock.now()))
 
     def send(self, argv: Argv) -> list[Block]:
         """Send as the current client, and show the reply with its notes."""
         clients = self.session.backend.clients
         if self.current not in clients and len(clients) >= MAX_CLIENTS:
             raise UserError(msg("txshell keeps at most {limit} clients open.", limit=MAX_CLIENTS))
+        if wire.pipeline_of(self.session, self.current):
+            return wire.gather(self.session, self.current, argv)
         return self.show_reply(self.session.send(self.current, argv))
 
     def show_reply(self, step: Step) -> list[Block]:

@@ -12,6 +12,7 @@ from txshell.engine.events import (
     Ran,
     Refusal,
     Refused,
+    ScriptHeld,
     ScriptRan,
     Step,
     TransactionAborted,
@@ -30,6 +31,7 @@ from txshell.protocol.replies import QUEUED, Error, Reply, to_text
 from txshell.session.core import Session
 from txshell.session.timeline import Interlude
 from txshell.shell.blocks import Block, Code, Note, Table
+from txshell.shell.lab_notes import lab_account
 from txshell.shell.meta import META_COMMANDS
 from txshell.shell.wording import (
     ELLIPSIS,
@@ -80,6 +82,9 @@ _ERRORS = {
     "ERR wrong number of arguments": msg("The command has too few or too many arguments."),
     "ERR syntax error": msg("An option is unknown, misplaced or at odds with another."),
     "NOSCRIPT": msg("The server's cache has no script with that digest. Send it again with EVAL."),
+    "READONLY": msg("This client is connected to a replica. Writes go to the primary."),
+    "BUSY ": msg("Another client's script has run too long, and is running still."),
+    "UNKILLABLE": msg("Stopping the script now would leave half of its writes, so Redis will not."),
 }
 
 
@@ -136,7 +141,7 @@ def _account(event: Event, step: Step, session: Session, rows: int) -> Account |
         case TransactionAborted():
             return _aborted(event, step.client, session.is_local), None
         case TransactionRefused(spoiler=spoiler):
-            return _refused(spoiler), None
+            return _refused(spoiler, step), None
         case TransactionRan(results=results) if any(map(_failed, results)):
             return _partly_failed(results, session.is_local), _results_table(results, rows)
         case ScriptRan(stopped=True):
@@ -149,7 +154,7 @@ def _account(event: Event, step: Step, session: Session, rows: int) -> Account |
             return _MISUSES[kind], None
         case UnknownCommand():
             return (suggestion, None) if (suggestion := _suggestion(step)) else None
-    return None
+    return (text, None) if (text := lab_account(event, step)) else None
 
 
 def _aborted(event: TransactionAborted, client: str, cause_is_known: bool) -> Text:
@@ -187,7 +192,9 @@ def _break_reason(broken: WatchBroken, watcher: str) -> Text:
     )
 
 
-def _refused(spoiler: QueueSpoiled) -> Text:
+def _refused(spoiler: QueueSpoiled, step: Step) -> Text:
+    if spoiler.argv == step.argv:
+        return msg("Nothing ran: EXEC itself was refused, and that ended the transaction.")
     return msg(
         "Nothing ran: step {step}, `{command}`, was refused and spoiled the transaction.",
         step=spoiler.step,
@@ -310,7 +317,7 @@ def _background(step: Step) -> Iterator[Account]:
         yield msg("Its error was: {error}", error=refused.spoiler.error.text), None
     elif discarded := step.event(TransactionDiscarded):
         yield _discarded(discarded), None
-    elif (script := step.event(ScriptRan)) and not script.stopped:
+    elif (script := step.event(ScriptRan)) and not (script.stopped or step.event(ScriptHeld)):
         yield (
             msg("The script ran to its end as one step."),
             _results_table(script.calls, _FULL_ROWS),

@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 
-from txshell.engine.events import Step
+from txshell.engine.events import Configured, Step
 from txshell.i18n import msg, render
+from txshell.labs.events import Pipelined, Waited
 from txshell.protocol.layout import format_reply
 from txshell.protocol.quoting import format_command
 from txshell.protocol.secrets import masked
@@ -30,7 +31,8 @@ def transcript_of(session: Session, language: str) -> Iterator[Echo | Output | C
             yield Echo(None, "", f":sleep {seconds}", entry.number if is_sleep else None)
         if not (is_sleep and has_deadlines):
             yield from _blocks(entry)
-        last_time = entry.time
+        waited = entry.event(Waited) if isinstance(entry, Step) else None
+        last_time = entry.time + (waited.milliseconds if waited else 0)
         has_deadlines = has_deadlines or _sets_a_deadline(entry)
     yield from map(Comment, timeline.comments.get(timeline.position + 1, ()))
 
@@ -39,12 +41,17 @@ def _blocks(entry: Entry) -> Iterator[Echo | Output]:
     client = entry.client
     prompt = format_prompt(client, entry.database, entry.in_transaction) if client else ""
     if isinstance(entry, Step):
-        yield Echo(client, prompt, format_command(masked(entry.argv)), entry.number)
+        line = ":pipeline send 1" if entry.event(Pipelined) else format_command(masked(entry.argv))
+        yield Echo(client, prompt, line, entry.number)
         yield Output(entry.client, format_reply(entry.reply, entry.argv))
     else:
         yield Echo(client, prompt, entry.line, entry.number)
 
 
 def _sets_a_deadline(entry: Entry) -> bool:
-    effects = entry.effects if isinstance(entry, Step) else ()
-    return any(not _GIVES_A_DEADLINE.isdisjoint(effect.argv) for effect in effects)
+    """A replica's lag and the next fsync go by the clock too."""
+    if not isinstance(entry, Step):
+        return entry.line.startswith(":replica")
+    if entry.event(Configured):
+        return True
+    return any(not _GIVES_A_DEADLINE.isdisjoint(effect.argv) for effect in entry.effects)

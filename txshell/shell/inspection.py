@@ -10,13 +10,16 @@ from itertools import chain, islice
 from txshell.engine.client import Client
 from txshell.engine.events import Step, WatchBroken
 from txshell.engine.keyspace import Database
+from txshell.engine.slots import slot_of
 from txshell.engine.values import Value, contents, type_name
 from txshell.i18n import Text, joined, listed, msg
+from txshell.labs.events import Crashed, FailedOver
 from txshell.protocol.quoting import quote, readable_text
 from txshell.protocol.replies import to_bytes
 from txshell.session.core import Session
 from txshell.session.timeline import Entry
 from txshell.shell.blocks import Table
+from txshell.shell.lab_notes import status_words
 from txshell.shell.wording import (
     ELLIPSIS,
     brief_command,
@@ -37,6 +40,8 @@ _MOST_COLUMNS = 4
 def client_state(client: Client) -> Text:
     """The words of a pane's title and the toolbar, the most urgent first. Empty when idle."""
     words: list[Text] = []
+    if client.waiting:
+        words.append(msg("WAITING"))
     if client.spoiled:
         words.append(msg("SPOILED"))
     if client.dirty:
@@ -53,7 +58,8 @@ def lab_status(session: Session) -> Text:
     """The labs that are on, for the toolbar and the inspector. Empty when none is."""
     if not session.is_local:
         return ""
-    return msg("cluster") if session.local("").engine.config.cluster_enabled else ""
+    words = list(status_words(session.local("").labs))
+    return joined(words, "  |  ") if words else ""
 
 
 def clients_table(session: Session, current: str) -> Table:
@@ -62,11 +68,21 @@ def clients_table(session: Session, current: str) -> Table:
         (
             f"{name} {CHANGED_MARK}" if name == current else name,
             str(session.client(name).database),
-            client_state(session.client(name)) or msg("idle"),
+            listed([client_state(session.client(name)) or msg("idle"), *_role(session, name)]),
         )
         for name in sorted({current, *connected})
     ]
     return Table((msg("client"), msg("db"), msg("state")), rows)
+
+
+def _role(session: Session, name: str) -> Iterator[Text]:
+    if session.is_local:
+        labs = session.local("").labs
+        server = labs.server_of(name)
+        if server is not labs.engine:
+            yield msg("on the replica")
+        if session.client(name) in server.observer.monitors:
+            yield msg("monitoring")
 
 
 def keys_table(session: Session, limit: int, pattern: str | None = None) -> Table:
@@ -87,18 +103,29 @@ def keys_table(session: Session, limit: int, pattern: str | None = None) -> Tabl
     if pattern:
         everything = (place for place in everything if fnmatchcase(place[1], to_bytes(pattern)))
     found = list(islice(everything, limit + 1))
+    shown = sorted(found[:limit])
     rows: list[Sequence[Text]] = [
-        _key_row(databases[index], key, (index, key) in changed, engine.now)
-        for index, key in sorted(found[:limit])
+        _key_row(databases[index], key, (index, key) in changed, engine.now) for index, key in shown
     ]
     if len(found) > limit:
         total = sum(map(len, databases.values()))
         rows.append(("", ELLIPSIS, "", msg("{count} keys in all", count=total), ""))
-    return Table(("", msg("key"), msg("type"), msg("value"), "TTL"), rows)
+    columns: Sequence[Text] = ("", msg("key"), msg("type"), msg("value"), "TTL")
+    if not engine.config.cluster_enabled:
+        return Table(columns, rows)
+    slots = [*(str(slot_of(key)) for _, key in shown), ""]
+    rows = [_with_slot(row, slot) for row, slot in zip(rows, slots, strict=False)]
+    return Table(_with_slot(columns, msg("slot")), rows)
+
+
+def _with_slot(row: Sequence[Text], slot: Text) -> Sequence[Text]:
+    return *row[:2], slot, *row[2:]
 
 
 def _last_changed(session: Session, limit: int) -> list[tuple[int, bytes]]:
     for entry in islice(reversed(session.timeline), _STEPS_SEARCHED):
+        if any(isinstance(event, Crashed | FailedOver) for event in entry.events):
+            break
         if isinstance(entry, Step) and entry.written:
             return [(entry.database, key) for key in dict.fromkeys(entry.written[:limit])]
     return []

@@ -38,7 +38,8 @@ class Topic(Enum):
 class MetaCommand:
     """`usage` is a syntax line in which capitals are values: `:notes [on | off]`, `:undo [N]`.
 
-    A lesson file may use only the commands that are `scriptable`, which touch no file.
+    A lesson file may use only the commands that are `scriptable`, which touch no file, and not
+    with a first word from `touches_files`.
     """
 
     usage: str
@@ -46,13 +47,18 @@ class MetaCommand:
     topic: Topic
     handler: MetaHandler
     scriptable: bool = False
+    touches_files: tuple[str, ...] = ()
 
     @property
     def name(self) -> str:
         return self.usage.split()[0]
 
+    def suits_a_lesson(self, line: str) -> bool:
+        action = "".join(_words(line)[1:2]).lower()
+        return self.scriptable and action not in self.touches_files
+
     def run(self, shell: "Shell", line: str) -> list[Block]:
-        words = ["".join(word) for word in _WORD.findall(line.partition(" # ")[0])]
+        words = _words(line)
         parts = syntax.parse(self.usage)
         if not syntax.fewest_words(parts) <= len(words) <= _most_words(parts):
             raise self.misuse()
@@ -60,6 +66,10 @@ class MetaCommand:
 
     def misuse(self) -> UserError:
         return UserError(msg("Usage: `{usage}`", usage=self.usage))
+
+
+def _words(line: str) -> list[str]:
+    return ["".join(word) for word in _WORD.findall(line.partition(" # ")[0])]
 
 
 def _most_words(parts: syntax.Parts) -> float:
@@ -78,10 +88,15 @@ META_COMMANDS: dict[str, MetaCommand] = {}
 
 
 def meta_command(
-    usage: str, summary: Message, topic: Topic, *, scriptable: bool = False
+    usage: str,
+    summary: Message,
+    topic: Topic,
+    *,
+    scriptable: bool = False,
+    touches_files: tuple[str, ...] = (),
 ) -> Callable[[H], H]:
     def declare(handler: H) -> H:
-        declared = MetaCommand(usage, summary, topic, handler, scriptable)
+        declared = MetaCommand(usage, summary, topic, handler, scriptable, touches_files)
         META_COMMANDS[declared.name] = declared
         return handler
 

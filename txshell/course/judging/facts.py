@@ -17,6 +17,7 @@ from txshell.engine.events import (
 )
 from txshell.engine.registry import command_named
 from txshell.engine.values import Contents, contents, type_name
+from txshell.labs.events import Gathered
 from txshell.protocol.replies import QUEUED, Argv, Error, Reply
 from txshell.session.clock import Clock
 from txshell.session.core import Session
@@ -76,7 +77,7 @@ class Fact:
     def is_decisive(self) -> bool:
         """Whether it is a move in the task, rather than looking around or getting ready."""
         return bool(
-            isinstance(self.entry, Interlude)
+            (isinstance(self.entry, Interlude) and not self.event(Gathered))
             or self.written
             or self.event(TransactionEnded)
             or self.event(ScriptRan)

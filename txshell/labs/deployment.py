@@ -1,0 +1,201 @@
+"""The engine with what surrounds it in production: a network, a disk and a replica."""
+
+from array import array
+from bisect import bisect_right
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from time import perf_counter_ns
+from typing import Literal
+
+from txshell.engine.client import Client
+from txshell.engine.core import Engine
+from txshell.engine.events import Event, Step
+from txshell.engine.observer import Observer
+from txshell.engine.replication import Replication
+from txshell.errors import UserError
+from txshell.i18n import msg
+from txshell.labs.disk import Disk
+from txshell.labs.events import Crashed, FailedOver, OnReplica, Waited
+from txshell.labs.log import dump, load
+from txshell.labs.network import Network
+from txshell.labs.replica import LINK, Replica
+from txshell.protocol.replies import Argv
+
+
+def _stopwatch() -> int:
+    # Pickle finds a function by name, and a race puts stand-ins under the names in `time`.
+    return perf_counter_ns()
+
+
+class Deployment:
+    """A method that refuses, with UserError, has changed nothing."""
+
+    def __init__(self, now: int) -> None:
+        self.engine = Engine(now, _stopwatch)
+        self.network = Network()
+        self.disk = Disk()
+        self.replica: Replica | None = None
+        self._writes = array("q")  # the steps whose writes the primary has, in order
+
+    @property
+    def last_write(self) -> int:
+        return self._writes[-1] if self._writes else 0
+
+    @property
+    def clients(self) -> Mapping[str, Client]:
+        if self.replica is None:
+            return self.engine.clients
+        readers = self.replica.engine.clients
+        return self.engine.clients | {name: readers[name] for name in readers if name != LINK}
+
+    def server_of(self, name: str) -> Engine:
+        if self.replica and name in self.replica.readers and name not in self.engine.clients:
+            return self.replica.engine
+        return self.engine
+
+    def execute(self, name: str, argv: Argv, now: int, number: int) -> Step:
+        if now != self.engine.now:
+            self.advance(now)
+        engine, replica, network = self.server_of(name), self.replica, self.network
+        client = engine.clients.get(name) or engine.connect(name)
+        step = engine.execute(client, argv, now, number)
+        if replica and engine is replica.engine:
+            step.events = (*step.events, OnReplica(replica.behind))
+        elif step.effects or step.events:
+            self._record(step, client)
+        if network.pipelines or network.latency is not None:
+            step.events = (*step.events, *network.carry(name))
+        return step
+
+    def disconnect(self, name: str) -> None:
+        engine = self.server_of(name)
+        self.network.pipelines.pop(name, None)
+        if client := engine.clients.get(name):
+            engine.disconnect(client)
+
+    def advance(self, now: int) -> None:
+        self.engine.advance(now)
+        if self.disk.log or self.engine.config.save:
+            self.disk.advance(self.engine, self.last_write)
+        if self.replica:
+            self.replica.advance(now)
+
+    def settle(self, now: int) -> Sequence[Event]:
+        """Catch up with the clock, and hand over the events that no command has claimed."""
+        self.advance(now)
+        _, events, effects = self.engine.journal.take()
+        if effects:
+            self._record(Step(0, "", (), now, 0, False, None, effects=effects), None)
+        return events
+
+    def report(self, event: Event) -> None:
+        self.engine.journal.events.append(event)
+
+    def _record(self, step: Step, writer: Client | None) -> None:
+        if step.number and step.effects and not step.effects[-1].expiry:
+            self._writes.append(step.number)
+        self.disk.record(self.engine, step, self.last_write)
+        if self.replica:
+            if step.effects:
+                self.replica.send(step.effects, step.number, self.replica.engine.now, writer)
+            if waited := step.event(Waited):
+                self.advance(step.time + waited.milliseconds)
+
+    def crash(self, kind: Literal["process", "power"]) -> Crashed:
+        """Restart from the disk. The settings stay, as if they were in redis.conf."""
+        log, snapshot = self.disk.log, self.disk.snapshot
+        if log:
+            length = log.length(on_disk=kind == "power")
+            count, end = log.whole_entries(length)
+            if end < length and not self.engine.config.aof_load_truncated:
+                raise UserError(
+                    msg(
+                        "With `aof-load-truncated no`, Redis would refuse to start on this torn"
+                        " file. `:aof fix` does what `redis-check-aof --fix` would."
+                    )
+                )
+            lost = self._restart(log.commands(length), log.last_step(count))
+            log.truncate(length)
+            crashed = Crashed(kind, "aof", lost, length - end)
+        elif snapshot:
+            crashed = Crashed(kind, "snapshot", self._restart(*snapshot), 0)
+        else:
+            crashed = Crashed(kind, "nothing", self._restart((), 0), 0)
+        if self.replica:
+            self.engine.replication = self.replica
+            self.replica.follow_restarted(self.engine, self.last_write)
+        self.report(crashed)
+        return crashed
+
+    def fail_over(self) -> FailedOver:
+        """The primary is gone for good, and the replica takes its place with what it has."""
+        if self.replica is None:
+            raise UserError(msg("There is no replica to promote. `:replica on` starts one."))
+        replica, self.replica, self.disk = self.replica, None, Disk()
+        failed_over = FailedOver(self._restart(dump(replica.engine), replica.last_write))
+        self.engine.scripts = replica.engine.scripts
+        if self.engine.config.appendonly:
+            self.disk.rewrite(self.engine, self.last_write)
+        self.report(failed_over)
+        return failed_over
+
+    def _restart(self, commands: Iterable[Argv], last_kept: int) -> tuple[int, ...]:
+        """Give the writes that were lost."""
+        old, new = self.engine, Engine(self.engine.now, self.engine.stopwatch)
+        load(new, commands)
+        new.config, new.impatient, new.observer = old.config, old.impatient, Observer(old.now)
+        self.engine, self.disk.changes = new, 0
+        self.network.pipelines.clear()
+        kept = bisect_right(self._writes, last_kept)
+        lost = tuple(self._writes[kept:])
+        del self._writes[kept:]
+        return lost
+
+    def start_replica(self) -> Replica:
+        if self.engine.config.cluster_enabled:
+            raise UserError(msg("The cluster lab has no replica. Type `:cluster off` first."))
+        if self.replica is None:
+            if self.engine.endless_script:
+                raise UserError(msg("The server is busy with a script, and can do nothing else."))
+            self.engine.replication = self.replica = Replica(self.engine, self.last_write)
+        return self.replica
+
+    def stop_replica(self) -> None:
+        self.replica, self.engine.replication = None, Replication()
+
+    def attach(self, name: str, *, to_replica: bool) -> None:
+        """Moving to another server takes a new connection."""
+        if name in self.engine.clients and self.engine.clients[name].address:
+            raise UserError(msg("{client} is a real client, and stays where it is.", client=name))
+        replica = self.start_replica() if to_replica else self.replica
+        if replica and (name in replica.readers) != to_replica:
+            self.disconnect(name)
+            replica.readers ^= {name}
+
+    def set_cluster(self, enabled: bool) -> None:
+        engine = self.engine
+        if enabled and self.replica:
+            raise UserError(msg("The cluster lab has no replica. Type `:replica off` first."))
+        in_use = {index for index, database in engine.keyspace.databases.items() if len(database)}
+        in_use |= {client.database for client in engine.clients.values()}
+        if enabled and in_use - {0}:
+            raise UserError(
+                msg(
+                    "A cluster has only database 0, and database {index} has keys or a client.",
+                    index=max(in_use),
+                )
+            )
+        engine.config = replace(engine.config, cluster_enabled=enabled)
+
+    def outlook(self) -> tuple[object, ...]:
+        """Equal for two deployments with the same data, if their labs will act alike."""
+        engine, log, replica = self.engine, self.disk.log, self.replica
+        return (
+            (engine.config, engine.impatient, bool(engine.endless_script)),
+            [monitor.name for monitor in engine.observer.monitors],
+            (self.network.latency, self.network.trips, self.network.pipelines),
+            self.disk.snapshot and self.disk.snapshot.commands,
+            log and (log.base, [entry.commands for entry in log.entries], log.synced, log.torn),
+            replica and (replica.lag, replica.paused, replica.readers),
+            replica and [entry.commands for entry in replica.backlog],
+        )

@@ -1,0 +1,56 @@
+"""What the server has saved: a snapshot, an append-only file, both or neither."""
+
+from typing import NamedTuple
+
+from txshell.engine.core import Engine
+from txshell.engine.events import RewriteAsked, SnapshotAsked, Step
+from txshell.labs.aof import AppendOnlyFile
+from txshell.labs.log import dump
+from txshell.protocol.replies import Argv
+
+
+class Snapshot(NamedTuple):
+    commands: tuple[Argv, ...]
+    step: int  # the latest write in it
+
+
+class Disk:
+    def __init__(self) -> None:
+        self.log: AppendOnlyFile | None = None
+        self.snapshot: Snapshot | None = None
+        self.changes = 0  # since the snapshot
+        self._changed_at = 0
+
+    def record(self, engine: Engine, step: Step, last_write: int) -> None:
+        if step.effects:
+            self.changes += len(step.effects)
+            self._changed_at = step.time
+            if self.log:
+                self.log.append(step.effects, step.number, step.time)
+        if step.events and step.event(SnapshotAsked):
+            self._take_snapshot(engine, last_write, step.time)
+        if not engine.config.appendonly:
+            self.log = None
+        elif self.log is None or self.log.needs_rewrite or step.event(RewriteAsked):
+            self.rewrite(engine, last_write)
+        else:
+            self.log.sync_if_due(engine.config.appendfsync, step.time)
+
+    def rewrite(self, engine: Engine, last_write: int) -> None:
+        self.log = AppendOnlyFile(dump(engine), last_write)
+
+    def advance(self, engine: Engine, last_write: int) -> None:
+        """Do what Redis does by the clock."""
+        config = engine.config
+        if self.log:
+            self.log.sync_if_due(config.appendfsync, engine.now)
+        if engine.endless_script:  # its half-done writes must not be saved
+            return
+        waits = [seconds for seconds, changes in config.save if self.changes >= max(changes, 1)]
+        if waits and (due := engine.observer.last_save + 1000 * min(waits)) <= engine.now:
+            self._take_snapshot(engine, last_write, max(due, self._changed_at))
+
+    def _take_snapshot(self, engine: Engine, last_write: int, now: int) -> None:
+        self.snapshot, self.changes = Snapshot(dump(engine), last_write), 0
+        engine.observer.last_save = now
+        engine.observer.saves += 1

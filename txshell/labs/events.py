@@ -1,0 +1,58 @@
+"""What the labs add to a step's events. A write is known by the number of its step."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from txshell.engine.events import Event
+
+
+@dataclass(frozen=True, slots=True)
+class Gathered(Event):
+    """A command was put in its client's pipeline, and not sent."""
+
+    position: int
+
+
+@dataclass(frozen=True, slots=True)
+class Pipelined(Event):
+    """The command is number `position` in a batch of `size`."""
+
+    position: int
+    size: int
+
+
+@dataclass(frozen=True, slots=True)
+class RoundTrip(Event):
+    """One is complete, while a latency is set. These are the client's totals."""
+
+    trips: int
+    milliseconds: float
+
+
+@dataclass(frozen=True, slots=True)
+class OnReplica(Event):
+    """The replica answered, while it lacked so many of the primary's writes."""
+
+    behind: int
+
+
+@dataclass(frozen=True, slots=True)
+class Waited(Event):
+    """WAIT has moved the clock."""
+
+    milliseconds: int
+
+
+@dataclass(frozen=True, slots=True)
+class Crashed(Event):
+    """`dropped` counts the bytes of an incomplete entry at the end of the log."""
+
+    kind: Literal["process", "power"]
+    source: Literal["aof", "snapshot", "nothing"]
+    lost: tuple[int, ...]
+    dropped: int
+
+
+@dataclass(frozen=True, slots=True)
+class FailedOver(Event):
+    lost: tuple[int, ...]

@@ -1,0 +1,94 @@
+"""Effects as Redis writes them down, for the append-only file and for a replica alike."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, islice
+from typing import NamedTuple
+
+from txshell.engine.core import Engine
+from txshell.engine.events import Effect
+from txshell.engine.keyspace import Database
+from txshell.engine.values import contents
+from txshell.protocol.replies import Argv
+
+LOADER = "(log)"  # no prompt can have this name
+
+_ITEMS_PER_COMMAND = 64
+_FILLERS = {"list": b"RPUSH", "set": b"SADD", "hash": b"HSET", "zset": b"ZADD"}
+
+
+class Entry(NamedTuple):
+    """What is written in one piece. `step` is 0 where no client's command is behind it."""
+
+    commands: tuple[Argv, ...]
+    step: int
+    time: int
+
+    @property
+    def size(self) -> int:
+        return sum(map(wire_size, self.commands))
+
+
+def wire_size(argv: Argv) -> int:
+    """The length of its RESP."""
+    return len(str(len(argv))) + 3 + sum(len(str(len(word))) + len(word) + 5 for word in argv)
+
+
+class Scribe:
+    """It remembers the database of the last command, so as to write SELECT only on a change."""
+
+    def __init__(self) -> None:
+        self._database: int | None = None
+
+    def entries(self, effects: Sequence[Effect], step: int, time: int) -> Iterator[Entry]:
+        """Two or more effects of one step are wrapped, so that they are replayed as one."""
+        own = [effect for effect in effects if not effect.expiry]
+        for effect in effects:
+            if effect.expiry:
+                yield Entry(self.commands([effect]), 0, time)
+        if len(own) > 1:
+            yield Entry(((b"MULTI",), *self.commands(own), (b"EXEC",)), step, time)
+        elif own:
+            yield Entry(self.commands(own), step, time)
+
+    def commands(self, effects: Iterable[Effect]) -> tuple[Argv, ...]:
+        written: list[Argv] = []
+        for effect in effects:
+            if effect.database != self._database:
+                self._database = effect.database
+                written.append((b"SELECT", b"%d" % effect.database))
+            written.append(effect.argv)
+        return tuple(written)
+
+
+def dump(engine: Engine) -> tuple[Argv, ...]:
+    """Commands that make the engine's data from nothing."""
+    return Scribe().commands(
+        Effect(index, argv)
+        for index, database in sorted(engine.keyspace.databases.items())
+        for key in database
+        for argv in _making(database, key)
+    )
+
+
+def _making(database: Database, key: bytes) -> Iterator[Argv]:
+    kind, held = database.type_of(key), contents(database.peek(key) or b"")
+    if isinstance(held, bytes):
+        yield b"SET", key, held
+    else:
+        order = -1 if kind == "zset" else 1  # ZADD takes the score first
+        items = ((item,) if isinstance(item, bytes) else item[::order] for item in held)
+        while words := tuple(chain.from_iterable(islice(items, _ITEMS_PER_COMMAND))):
+            yield _FILLERS[kind], key, *words
+    if (deadline := database.deadline(key)) is not None:
+        yield b"PEXPIREAT", key, b"%d" % deadline
+
+
+def load(engine: Engine, commands: Iterable[Argv]) -> None:
+    """A MULTI with no EXEC ends as on any lost connection: none of it runs."""
+    loader = engine.connect(LOADER)
+    loader.replays = True
+    for argv in commands:
+        engine.execute(loader, argv, engine.now)
+    engine.disconnect(loader)
+    engine.advance(engine.now)
+    engine.journal.take()

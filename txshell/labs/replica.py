@@ -1,0 +1,180 @@
+"""One replica: a second engine that replays the primary's log, late, and an entry at a time.
+
+A transaction is one entry, which is why the replica never shows half of one.
+"""
+
+from collections import deque
+from collections.abc import Sequence
+
+from txshell.engine.call import Call
+from txshell.engine.client import Client
+from txshell.engine.core import Engine
+from txshell.engine.events import Effect
+from txshell.engine.failures import CommandError
+from txshell.engine.keyspace import DATABASE_COUNT, Database, Keyspace
+from txshell.engine.lua.script import read_script
+from txshell.engine.registry import Command
+from txshell.engine.replication import Replication
+from txshell.engine.values import Stored
+from txshell.labs.events import Waited
+from txshell.labs.log import Entry, Scribe, dump
+from txshell.protocol.replies import Argv
+
+LINK = "(primary)"  # the replica's client that stands for it; no prompt can have this name
+MAX_BACKLOG_BYTES = 256 * 2**20
+
+
+class Replica(Replication):
+    """To the primary's engine, this is its `replication`."""
+
+    def __init__(self, primary: Engine, last_write: int) -> None:
+        self.lag = 0  # milliseconds
+        self.paused = False
+        self.readers: set[str] = set()  # the clients that connect to it
+        self.backlog: deque[Entry] = deque()
+        self.sent = self.applied = 0  # offsets into the log, in bytes
+        self.last_write = last_write  # the latest that it has
+        self._offsets: dict[int, int] = {}  # where each client's last write ends, by its id
+        self._scribe = Scribe()
+
+        self.engine = Engine(primary.now, primary.stopwatch)
+        self.engine.replication = _Following(self)
+        self.engine.gates.append(self._refuse_writes)
+        keyspace = self.engine.keyspace
+        self._databases = [_HidingDatabase(index, keyspace) for index in range(DATABASE_COUNT)]
+        keyspace.databases.update(enumerate(self._databases))
+        self._link = self.engine.connect(LINK)
+        self._link.replays = True
+        self._replay([Entry(dump(primary), last_write, primary.now)])
+
+    @property
+    def behind(self) -> int:
+        """The writes that it lacks."""
+        return sum(bool(entry.step) for entry in self.backlog)
+
+    def send(self, effects: Sequence[Effect], step: int, now: int, writer: Client | None) -> None:
+        for entry in self._scribe.entries(effects, step, now):
+            self._enqueue(entry)
+        if writer and not effects[-1].expiry:
+            self._offsets[writer.id] = self.sent
+        self.advance(now)
+
+    def follow_restarted(self, primary: Engine, last_write: int) -> None:
+        """It throws its own data away, even if the primary has come back with less."""
+        self._scribe, self._offsets = Scribe(), {}
+        self._enqueue(Entry(((b"FLUSHALL",), *dump(primary)), last_write, primary.now))
+        self.advance(primary.now)
+
+    def advance(self, now: int) -> None:
+        self.engine.advance(now)
+        due: list[Entry] = []
+        while self.backlog and (
+            (not self.paused and self.backlog[0].time + self.lag <= now)
+            or self.sent - self.applied > MAX_BACKLOG_BYTES
+        ):
+            due.append(self.backlog.popleft())
+            self.applied += due[-1].size
+        if due:
+            self._replay(due)
+        self.engine.journal.take()
+
+    def acknowledgements(self, call: Call) -> int:
+        return int(self.applied >= self._offsets.get(call.client.id, 0))
+
+    def wait(self, call: Call, wanted: int, timeout: int) -> int:
+        arrival = self._arrival(self._offsets.get(call.client.id, 0)) if wanted == 1 else None
+        waits = ([timeout] if timeout else []) + ([] if arrival is None else [arrival - call.now])
+        if waits:
+            self.advance(call.now + min(waits))
+            call.report(Waited(min(waits)))
+        return self.acknowledgements(call)
+
+    def figures(self) -> dict[str, object]:
+        return {
+            "role": "master",
+            "connected_slaves": 1,
+            "slave0": f"state=online,offset={self.applied}",
+            "master_repl_offset": self.sent,
+        }
+
+    def _enqueue(self, entry: Entry) -> None:
+        self.backlog.append(entry)
+        self.sent += entry.size
+
+    def _arrival(self, offset: int) -> int | None:
+        """When the log up to `offset` will have been applied."""
+        end = self.applied
+        for entry in () if self.paused else self.backlog:
+            end += entry.size
+            if end >= offset:
+                return entry.time + self.lag
+        return None
+
+    def _replay(self, entries: Sequence[Entry]) -> None:
+        engine = self.engine
+        for database in self._databases:
+            database.reveal()
+        for entry in entries:
+            for argv in entry.commands:
+                engine.execute(self._link, argv, engine.now, entry.step)
+            self.last_write = entry.step or self.last_write
+        engine.advance(engine.now)
+
+    def _refuse_writes(self, client: Client, command: Command, argv: Argv) -> None:
+        """A gate."""
+        if not client.replays and (command.write or self._declares_writes(command, argv)):
+            raise CommandError("READONLY You can't write against a read only replica.")
+
+    def _declares_writes(self, command: Command, argv: Argv) -> bool:
+        """A script with a `#!` line counts as a write, unless that says `no-writes`."""
+        if command.name.startswith("EVALSHA"):
+            script = self.engine.scripts.use(argv[1].lower())
+            return script is not None and script.declares_writes
+        try:
+            return command.name.startswith("EVAL") and read_script(argv[1]).declares_writes
+        except CommandError:
+            return False  # it will fail when it runs
+
+
+class _Following(Replication):
+    is_replica = True
+
+    def __init__(self, replica: Replica) -> None:
+        self._replica = replica
+
+    def figures(self) -> dict[str, object]:
+        return {
+            "role": "slave",
+            "master_link_status": "up",
+            "slave_repl_offset": self._replica.applied,
+            "slave_read_only": 1,
+            "connected_slaves": 0,
+        }
+
+
+class _HidingDatabase(Database):
+    """A replica only hides a key that is past its deadline, since a PERSIST may be on its way."""
+
+    def __init__(self, index: int, keyspace: Keyspace) -> None:
+        super().__init__(index, keyspace)
+        self._hidden: dict[bytes, tuple[Stored, int]] = {}
+        self._revealed: set[bytes] = set()
+
+    def reveal(self) -> None:
+        """For the primary's commands to work on. Nothing is touched, so no watch breaks."""
+        for key, (value, deadline) in self._hidden.items():
+            self._roster.add(key)
+            self._values[key], self._deadlines[key] = value, deadline
+            self._due.add((deadline, key))
+        self._revealed, self._hidden = set(self._hidden), {}
+
+    def expire_until(self, now: int) -> None:
+        super().expire_until(now)
+        self._revealed.clear()
+
+    def _expire(self, key: bytes) -> None:
+        self._hidden[key] = self._values[key], self._deadlines[key]
+        if key in self._revealed:
+            self._remove(key)
+        else:
+            super()._expire(key)

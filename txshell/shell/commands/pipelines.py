@@ -1,0 +1,116 @@
+"""The lab for round trips."""
+
+from typing import TYPE_CHECKING
+
+from txshell.errors import UserError
+from txshell.i18n import msg, plural
+from txshell.labs.network import Pipeline
+from txshell.shell.blocks import Block, Note, Table
+from txshell.shell.lab_notes import milliseconds, trips_and_time
+from txshell.shell.meta import META_COMMANDS, Topic, meta_command, one_of, whole_number
+from txshell.shell.wire import MAX_PIPELINE, pipeline_of
+from txshell.shell.wording import ELLIPSIS, brief_command
+
+if TYPE_CHECKING:
+    from txshell.shell.core import Shell
+
+MAX_LATENCY = 60_000
+_ROWS_SHOWN = 20
+
+
+@meta_command(
+    ":pipeline [send [N] | cancel]",
+    msg("Gather commands, then send them as one batch. `send N` lets only N arrive."),
+    Topic.LABS,
+    scriptable=True,
+)
+def pipeline(shell: "Shell", word: str | None = None, count: str | None = None) -> list[Block]:
+    shell.session.local(":pipeline")
+    name, batch = shell.current, pipeline_of(shell.session, shell.current)
+    if word is None:
+        return _show(name, batch) if batch else _begin(shell, name)
+    action = one_of(word, "send", "cancel")
+    if batch is None:
+        raise UserError(msg("{client} has no pipeline. `:pipeline` begins one.", client=name))
+    if action == "send":
+        return _send(shell, batch, whole_number(count, 1, MAX_PIPELINE) if count else MAX_PIPELINE)
+    if count:
+        raise META_COMMANDS[":pipeline"].misuse()
+    shell.session.simulate(":pipeline cancel", lambda b: b.labs.network.pipelines.pop(name), name)
+    return [Note(msg("The pipeline is dropped. What had not arrived never will."), name, True)]
+
+
+def _begin(shell: "Shell", name: str) -> list[Block]:
+    shell.session.simulate(
+        ":pipeline", lambda backend: backend.labs.network.pipelines.update({name: Pipeline()}), name
+    )
+    text = msg(
+        "Simulated: {client} now holds its commands back until `:pipeline send`.", client=name
+    )
+    return [Note(text, name, automatic=True)]
+
+
+def _show(name: str, batch: Pipeline) -> list[Block]:
+    rows = [(brief_command(argv),) for argv in batch.remaining[:_ROWS_SHOWN]]
+    rows += [(ELLIPSIS,)] * (len(batch.remaining) > _ROWS_SHOWN)
+    text = msg("{client}: {count} in pipeline", client=name, count=len(batch.remaining))
+    return [Note(text, name, details=Table((), rows) if rows else None)]
+
+
+def _send(shell: "Shell", batch: Pipeline, most: int) -> list[Block]:
+    name = shell.current
+    if not batch.commands:
+        raise UserError(msg("The pipeline is empty. Type commands, or `:pipeline cancel`."))
+    blocks: list[Block] = []
+    for argv in batch.remaining[:most]:
+        if shell.interrupted or shell.session.client(name).waiting:
+            break
+        blocks += shell.show_reply(shell.session.send(name, argv))
+    if left := len(batch.remaining):
+        text = plural(
+            left,
+            "1 command is still on its way, and others can get in before it.",
+            "{count} commands are still on their way, and others can get in before them.",
+        )
+        blocks.append(Note(text, name, automatic=True))
+    return blocks
+
+
+@meta_command(
+    ":latency [MS | off]",
+    msg("Set the time of a round trip, and count each client's trips from zero."),
+    Topic.LABS,
+    scriptable=True,
+)
+def latency(shell: "Shell", word: str | None = None) -> list[Block]:
+    network = shell.session.local(":latency").labs.network
+    if word is None:
+        if network.latency is None:
+            return [Note(msg("Trips are not being counted. Try `:latency 50`."))]
+        rows = [
+            (name, trips_and_time(n, network.time_of(name))) for name, n in network.trips.items()
+        ]
+        title = msg("Simulated: a round trip takes {time} ms.", time=milliseconds(network.latency))
+        return [Note(title, details=Table((), rows) if rows else None)]
+    amount = None if word.lower() == "off" else _read_latency(word)
+    shell.session.simulate(f":latency {word.lower()}", lambda b: b.labs.network.set_latency(amount))
+    if amount is None:
+        return [Note(msg("Trips are not being counted. Try `:latency 50`."), automatic=True)]
+    text = msg("Simulated: a round trip takes {time} ms.", time=milliseconds(amount))
+    return [Note(text, automatic=True)]
+
+
+def _read_latency(word: str) -> float:
+    try:
+        amount = float(word.lower().removesuffix("ms"))
+    except ValueError:
+        amount = -1
+    if not 0 <= amount <= MAX_LATENCY:
+        raise UserError(
+            msg(
+                "`{word}` should be milliseconds from 0 to {most}, or `off`.",
+                word=word,
+                most=MAX_LATENCY,
+            )
+        )
+    return amount
