@@ -11,6 +11,9 @@ from txshell.course import catalog, overview
 from txshell.course.document import load_document
 from txshell.course.lesson import Lesson
 from txshell.course.proof import faults_in
+from txshell.course.quiz import bank
+from txshell.course.quiz.proof import faults_in_bank
+from txshell.course.quiz.question import Entry
 from txshell.course.starter import write_starter
 from txshell.course.trial.playing import Trial
 from txshell.errors import UserError
@@ -87,16 +90,18 @@ def _check(arguments: Namespace, printer: Printer) -> int:
     files = catalog.yaml_files(_path_to_check(arguments.path))
     shell = make_shell(arguments)
     lessons: list[Lesson] = []
+    questions: list[Entry] = []
     faults = unreadable = 0
     for file in files:
         try:
-            for fault in _faults_of(file, shell, lessons, arguments.trust):
+            for fault in _faults_of(file, shell, lessons, questions, arguments.trust):
                 faults += 1
                 printer.show([Problem(fault.text)])
         except UserError as error:
             unreadable += 1
             printer.show([Problem(error.text)])
     catalog.refuse_repeated_ids(lessons)
+    bank.refuse_repeated_ids(questions)
     if not (faults or unreadable or shell.session.is_local):
         faults = _try_on_server(lessons, shell, arguments.flush, printer)
     if problems := faults + unreadable:
@@ -124,9 +129,12 @@ def _path_to_check(name: str | None) -> Path:
 
 
 def _faults_of(
-    file: Path, shell: Shell, lessons: list[Lesson], trusted: bool
+    file: Path, shell: Shell, lessons: list[Lesson], questions: list[Entry], trusted: bool
 ) -> Iterator[UserError]:
-    lessons.append(catalog.lesson_in(load_document(file), file))
+    root = load_document(file)
+    if not catalog.is_lesson(root):
+        return faults_in_bank(root, file, questions)
+    lessons.append(catalog.lesson_in(root, file))
     return faults_in(lessons[-1].vetted(trusted), shell.commands)
 
 

@@ -61,6 +61,12 @@ def _lessons(shell: Shell) -> list[Block]:
         return lesson_list(our_course(), progress)
 
 
+def _quiz(shell: Shell, *words: str) -> list[Block]:
+    from txshell.cli.quiz import begin_quiz
+
+    return begin_quiz(shell, words)
+
+
 def _compare(shell: Shell, clients: str = "8") -> list[Block]:
     from txshell.compare.prompt import quick_comparison
 
@@ -96,4 +102,10 @@ _FROM_UPPER_LAYERS = (
         _export,
     ),
     MetaCommand(":lessons", msg("List the lessons."), Topic.COURSE, _lessons),
+    MetaCommand(
+        ":quiz [TOPIC] [COUNT] [review | exam]",
+        msg("Answer questions on the course, a chapter, a lesson or your own bank."),
+        Topic.COURSE,
+        _quiz,
+    ),
 )

@@ -1,0 +1,306 @@
+format: 1
+templates:
+  - id: exec-array
+    kind: reply
+    topic: first-transaction
+    vary:
+      key: [visits, likes, "score:7", "views:home"]
+      n: 10..60
+      up: 2..9
+      write: [DECR $key, "SET $key ${n+n}", DEL $key]
+      queue: {shuffle: [A> INCRBY $key $up, A> GET $key, A> $write]}
+    setup: |
+      A> SET $key $n
+    scenario: |
+      A> MULTI
+      $queue
+      A> EXEC
+    wrong: [read-steers]
+    explain:
+      en: The array has one reply for each queued command, in order. Each sees the writes before it.
+      zh: 每条入队的命令在数组里各占一项，顺序不变，后面的命令能看到前面的写入。
+
+  - id: rival-while-queueing
+    kind: reply
+    topic: queueing-is-not-locking
+    vary:
+      key: [stock, seats, credits, "points:42"]
+      n: 10..40
+      other: 100..900
+      up: 2..9
+      rival: [SET $key $other, INCRBY $key $other, DEL $key]
+      middle: {shuffle: [A> INCRBY $key $up, B> $rival]}
+    setup: |
+      A> SET $key $n
+    scenario: |
+      A> MULTI
+      A> DECR $key
+      $middle
+      A> EXEC
+    wrong: [multi-locks, no-isolation, {myth: multi-watches, answer: nil}]
+    explain:
+      en: B is served at once, while A's commands only wait in the queue. They all run after B's write.
+      zh: B 的命令立刻执行，A 的命令只是在队列里等着，所以它们全都在 B 写入之后才执行。
+
+  - id: what-the-rival-sees
+    kind: reply
+    topic: queueing-is-not-locking
+    vary:
+      key: [balance, "wallet:9", tokens]
+      n: 50..90
+      first: 5..20
+      second: 5..20
+      order:
+        - {before: "B> GET $key", between: "", after: ""}
+        - {before: "", between: "B> GET $key", after: ""}
+        - {before: "", between: "", after: "B> GET $key"}
+    setup: |
+      A> SET $key $n
+    scenario: |
+      A> MULTI
+      A> INCRBY $key $first
+      $before
+      A> INCRBY $key $second
+      $between
+      A> EXEC
+      $after
+    command: |
+      B> GET $key
+    wrong: [multi-locks, no-isolation, one-queue]
+    explain:
+      en: Another client sees all of a transaction or none of it, and never waits for a queue to fill.
+      zh: 别的客户端要么看到事务的全部结果，要么完全看不到，而且不必等它入队完毕。
+
+  - id: read-inside-multi
+    kind: reply
+    topic: queueing-is-not-locking
+    vary:
+      key: [stock, quota, "seats:b2"]
+      n: 11..70
+      take: 2..9
+    setup: |
+      A> SET $key $n
+    scenario: |
+      A> MULTI
+      A> DECRBY $key $take
+      A> EXEC
+    meanwhile: |
+      A> GET $key
+    command: |
+      A> GET $key
+    wrong: [read-steers]
+    explain:
+      en: Between MULTI and EXEC even a read is queued. Outside them it answers at once.
+      zh: 在 MULTI 和 EXEC 之间，连读命令也只是入队；在它们之外，读命令立刻返回。
+
+  - id: after-discard
+    kind: value
+    topic: discard
+    vary:
+      key: [likes, "cart:total", budget]
+      n: 10..50
+      first: 11..30
+      second: 5..9
+      ending: ["A> DISCARD", "A> EXEC\nA> DISCARD", "A> DISCARD\nA> EXEC"]
+    setup: |
+      A> SET $key $n
+    scenario: |
+      A> INCRBY $key $first
+      A> MULTI
+      A> INCRBY $key $second
+      $ending
+    command: |
+      A> GET $key
+    wrong: [discard-undoes, no-isolation, {myth: discard-undoes, answer: $n}]
+    explain:
+      en: Whichever of EXEC and DISCARD comes first ends the transaction. The other is only an error.
+      zh: EXEC 和 DISCARD 谁先到，谁就结束事务，后到的那个只会得到一个错误。
+
+  - id: nested-multi
+    kind: reply
+    topic: discard
+    vary:
+      key: [hits, orders, "retries:3"]
+      n: 10..80
+      up: 2..9
+      slip: [A> MULTI, A> MULTI, A> WATCH $key, "A> DISCARD\nA> MULTI", A> INCR]
+    setup: |
+      A> SET $key $n
+    scenario: |
+      A> MULTI
+      A> INCR $key
+      $slip
+      A> INCRBY $key $up
+      A> EXEC
+    wrong: [misuse-spoils, skips-refused, one-kind-of-error, nil-or-execabort]
+    explain:
+      en: A misplaced MULTI or WATCH changes nothing. DISCARD empties the queue, and a refused command spoils it.
+      zh: 放错位置的 MULTI 或 WATCH 不改变任何东西；DISCARD 会清空队列，被拒绝的命令会让队列作废。
+
+  - id: whose-queue
+    kind: value
+    topic: one-connection
+    vary:
+      key: [sold, "jobs:done", mileage]
+      n: 10..50
+      mine: 11..19
+      theirs: 100..300
+      ending: [A> EXEC, B> EXEC, "A> :disconnect\nA> EXEC", "B> DISCARD\nA> EXEC"]
+      middle: {shuffle: [A> INCRBY $key $mine, B> INCRBY $key $theirs]}
+    setup: |
+      A> SET $key $n
+    scenario: |
+      A> MULTI
+      $middle
+      $ending
+    command: |
+      C> GET $key
+    wrong: [queue-survives, one-queue, no-isolation, multi-locks]
+    explain:
+      en: B is in no transaction, so its write runs at once. A's runs only by an EXEC on A's own connection.
+      zh: B 不在事务里，它的写入立刻生效；A 的写入只有在 A 自己那条连接上 EXEC 才会执行。
+
+  - id: check-then-take
+    kind: order
+    topic: why-transactions
+    vary:
+      key: [stock, tickets, "rooms:sea"]
+      n: 1..9
+    setup: |
+      A> SET $key $n
+    scenario: |
+      A> GET $key
+      A> DECR $key
+      B> GET $key
+      B> DECR $key
+    command: |
+      A> GET $key
+      B> GET $key
+      A> DECR $key
+    wrong: []
+    explain:
+      en: Each command is indivisible, but anything may happen between a client's GET and its DECR.
+      zh: 每条命令都不可分割，但在一个客户端的 GET 和 DECR 之间，什么事都可能发生。
+
+  - id: move-and-log
+    kind: task
+    topic: first-transaction
+    vary:
+      accounts: [{from: alice, to: bob}, {from: savings, to: cash}, {from: "acc:1", to: "acc:2"}]
+      log: [ledger, history]
+      have: 60..99
+      other: 5..40
+      amount: 11..45
+    setup: |
+      A> MSET $from $have $to $other
+    ask:
+      en: Move $amount from `$from` to `$to`, and add any line to the list `$log`, so that nobody can see it half done.
+      zh: 从 `$from` 转 $amount 到 `$to`，并往列表 `$log` 里随便记一条，不能让别人看到只做了一半的状态。
+    goal:
+      - step: {changes: {$from: -$amount, $to: $amount}, writes: $log}
+      - data: {$from: "${have-amount}", $to: "${other+amount}"}
+    solution: |
+      A> MULTI
+      A> DECRBY $from $amount
+      A> INCRBY $to $amount
+      A> RPUSH $log moved
+      A> EXEC
+    alternatives:
+      - |
+        A> MULTI
+        A> LPUSH $log done
+        A> INCRBY $to $amount
+        A> INCRBY $from -$amount
+        A> EXEC
+    mistakes:
+      - when:
+          step: {in: alone, writes: $from}
+        say:
+          en: That write ran by itself, and anyone could see the money missing.
+          zh: 这条写入是单独执行的，谁都可能看到钱少了一笔。
+        example: |
+          A> DECRBY $from $amount
+    explain:
+      en: All three writes go between MULTI and EXEC, and so run in one piece.
+      zh: 三条写入都放在 MULTI 和 EXEC 之间，就会一次执行完。
+
+questions:
+  - id: what-queued-means
+    topic: first-transaction
+    ask: {en: A command has answered QUEUED. What do you know about it?, zh: 一条命令回复了 QUEUED。由此可以知道什么？}
+    options:
+      - right: {en: Its name is known and it has not run., zh: 命令名是对的，而且它还没有执行。}
+      - wrong: {en: It is valid and is sure to succeed., zh: 它完全合法，一定会执行成功。}
+        myth: any-error-aborts
+      - wrong: {en: "It has run, and its reply is being held back.", zh: 它已经执行了，只是回复要等一会儿才给。}
+        myth: no-isolation
+      - wrong: {en: Its keys are now closed to other clients., zh: 它用到的键，别的客户端现在不能碰了。}
+        myth: multi-locks
+    explain: {en: "QUEUED is a receipt, not a result.", zh: QUEUED 只是一张收条，不是执行结果。}
+
+  - id: why-two-commands-race
+    topic: why-transactions
+    ask:
+      en: Redis runs one command at a time. Two clients each send `GET stock` and, if it is above 0, `DECR stock`. Can they oversell?
+      zh: Redis 一次只执行一条命令。两个客户端各自先 `GET stock`，大于 0 就 `DECR stock`。会超卖吗？
+    options:
+      - right: {en: "Yes: both may read before either one writes.", zh: 会，两边可能都先读完，然后才开始写。}
+      - wrong: {en: "No: one client finishes before the next begins.", zh: 不会，一个客户端做完了才轮到下一个。}
+        myth: commands-add-up
+      - wrong: {en: "No: DECR fails when the stock is 0.", zh: 不会，库存为 0 时 DECR 会失败。}
+        myth: no-negatives
+    explain: {en: The gap is between the commands and not inside them., zh: 空隙在命令之间，而不在命令内部。}
+
+  - id: slow-typist
+    topic: queueing-is-not-locking
+    ask:
+      en: A sends MULTI and `INCR n`, and goes to lunch. What happens to B's `SET n 5`?
+      zh: A 发了 MULTI 和 `INCR n`，然后去吃午饭了。B 的 `SET n 5` 会怎样？
+    options:
+      - right: {en: It runs at once., zh: 立刻执行。}
+      - wrong: {en: It waits for A., zh: 一直等到 A 回来。}
+        myth: multi-locks
+      - wrong: {en: It joins A's queue., zh: 进入 A 的队列。}
+        myth: one-queue
+      - wrong: {en: It cancels A's EXEC., zh: 让 A 的 EXEC 失败。}
+        myth: multi-watches
+    explain: {en: An open queue holds nobody up., zh: 没结束的队列不会挡住任何人。}
+
+  - id: pool-splits-a-transaction
+    topic: one-connection
+    ask:
+      en: A connection pool sends MULTI on one connection, and `INCR n` and EXEC on another. What happens?
+      zh: 连接池把 MULTI 发到了一条连接上，把 `INCR n` 和 EXEC 发到了另一条上。结果如何？
+    options:
+      - right: {en: "INCR runs by itself, and EXEC gets an error.", zh: INCR 单独执行了，EXEC 则得到一个错误。}
+      - wrong: {en: INCR is queued and EXEC runs it., zh: INCR 入队，随后由 EXEC 执行。}
+        myth: one-queue
+      - wrong: {en: INCR waits for the first connection., zh: INCR 要等第一条连接结束。}
+        myth: multi-locks
+    explain: {en: "The first connection stays inside MULTI, for its next user to trip over.", zh: 第一条连接还停在 MULTI 里，下一个用到它的人就要遭殃了。}
+
+  - id: what-discard-is-for
+    topic: discard
+    ask: {en: What is DISCARD for?, zh: DISCARD 是做什么用的？}
+    options:
+      - right: {en: Dropping a queue that has not run., zh: 丢掉还没执行的队列。}
+      - wrong: {en: Taking back the writes of the last EXEC., zh: 撤销上一次 EXEC 的写入。}
+        myth: discard-undoes
+      - wrong: {en: Freeing the keys that MULTI has locked., zh: 释放被 MULTI 锁住的那些键。}
+        myth: multi-locks
+    explain: {en: It also ends the client's watches., zh: 它同时也会结束这个客户端的监视。}
+
+  - id: crash-before-exec
+    topic: one-connection
+    ask:
+      en: A client queues three writes, and crashes before EXEC. What becomes of them?
+      zh: 客户端让三条写命令入了队，还没 EXEC 就崩溃了。这三条命令会怎样？
+    options:
+      - right: {en: They are dropped without ever having run., zh: 它们被丢弃，从头到尾都没有执行过。}
+      - wrong: {en: They run when it reconnects and sends EXEC., zh: 等它重连并发送 EXEC 后再执行。}
+        myth: queue-survives
+      - wrong: {en: They have run and stay., zh: 它们已经执行，结果保留。}
+        myth: no-isolation
+      - wrong: {en: They have run and are rolled back., zh: 它们已经执行，随后被回滚。}
+        myth: rollback
+    explain: {en: "Nothing had run, so there is nothing to undo.", zh: 什么都还没执行，也就没有什么需要撤销。}

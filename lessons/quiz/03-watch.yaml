@@ -1,0 +1,410 @@
+format: 1
+templates:
+  - id: rival-and-watch
+    kind: reply
+    topic: watch-conflict
+    vary:
+      key: [stock, balance, "seats:a1"]
+      n: 20..70
+      take: 2..9
+      other: 100..400
+      target: [$key, $key, $key, visitors]
+      rival: [SET $target $other, INCRBY $target $other]
+    setup: |
+      A> SET $key $n
+    scenario: |
+      A> WATCH $key
+      A> MULTI
+      A> DECRBY $key $take
+      A> INCR orders
+      A> EXEC
+    meanwhile: |
+      B> $rival
+    wrong: [watch-locks, exec-retries, nil-or-execabort, only-that-key]
+    explain:
+      en: EXEC answers nil if the watched key was written between WATCH and EXEC, and at no other time.
+      zh: 只有被监视的键在 WATCH 和 EXEC 之间被写过，EXEC 才会回复 nil。
+
+  - id: value-after-a-conflict
+    kind: value
+    topic: watch-conflict
+    vary:
+      key: [wallet, credit, "stock:55"]
+      n: 50..90
+      take: 11..30
+      other: 200..500
+      rival: [SET $key $other, SET $key 7, DECRBY $key 40]
+    setup: |
+      A> SET $key $n
+    scenario: |
+      A> WATCH $key
+      A> GET $key
+      A> MULTI
+      A> SET $key ${n-take}
+      A> EXEC
+    meanwhile: |
+      B> $rival
+    command: |
+      C> GET $key
+    wrong: [exec-retries, watch-locks, watch-looks-back]
+    explain:
+      en: B's write always goes through. If it falls between WATCH and EXEC, A's does not.
+      zh: B 的写入总会成功。如果它落在 WATCH 和 EXEC 之间，A 的写入就不会执行。
+
+  - id: does-it-trip
+    kind: reply
+    topic: what-trips-a-watch
+    vary:
+      key: [level, price, "lives:2"]
+      n: 10..90
+      up: 2..9
+      between:
+        - B> SET $key $n
+        - "B> INCR $key\nB> DECR $key"
+        - A> INCR $key
+        - B> EXPIRE $key 600
+        - B> GET $key
+        - B> SETNX $key 0
+        - B> LPUSH $key x
+        - "B> MULTI\nB> INCR $key"
+    setup: |
+      A> SET $key $n
+    scenario: |
+      A> WATCH $key
+      $between
+      A> MULTI
+      A> INCRBY $key $up
+      A> EXEC
+    wrong: [watch-compares, only-others-break, attempts-break, watch-locks, nil-or-execabort]
+    explain:
+      en: What counts is whether a write happened, and not who made it or what value it left.
+      zh: 关键在于有没有真的发生写入，跟是谁写的、写成了什么值都无关。
+
+  - id: who-broke-the-watch
+    kind: culprit
+    topic: what-trips-a-watch
+    vary:
+      key: [stock, price, quota]
+      n: 10..90
+      guilty:
+        - B> SET $key $n
+        - A> INCR $key
+        - B> DEL $key
+        - B> INCRBY $key 0
+        - B> EXPIRE $key 6000
+        - B> MSET $key $n note ok
+        - A> SET $key $n KEEPTTL
+      steps: {shuffle: [$guilty, $decoys]}
+    setup: |
+      A> SET $key $n
+    scenario: |
+      A> WATCH $key
+      $steps
+      A> MULTI
+      A> DECR $key
+      A> INCR sold
+      A> EXEC
+    wrong:
+      - {step: B> GET $key, myth: attempts-break}
+      - {step: B> MGET $key sold, myth: attempts-break}
+      - {step: B> SETNX $key 0, myth: attempts-break}
+      - {step: B> PERSIST $key, myth: attempts-break}
+      - {step: B> LPUSH $key extra, myth: attempts-break}
+      - {step: B> SET $key 0 NX EX 600, myth: attempts-break}
+      - {step: B> INCR sold, myth: watch-covers-all}
+      - {step: B> SET sold 1000 EX 60, myth: watch-covers-all}
+    explain:
+      en: Just one of these really wrote the watched key. It need not change the value, or come from another client.
+      zh: 这里只有一步真正写了被监视的键。它不一定改变了值，也不一定来自别的客户端。
+
+  - id: another-field
+    kind: reply
+    topic: watch-less
+    vary:
+      n: 20..80
+      up: 2..9
+      shape:
+        - {key: "user:1", make: "HSET user:1 gold $n xp 5", mine: "HINCRBY user:1 gold $up", write: "HINCRBY user:1 xp 1", idle: "HSETNX user:1 xp 0", apart: "HINCRBY user:2 gold 1"}
+        - {key: board, make: "ZADD board $n ann 5 bo", mine: "ZINCRBY board $up ann", write: "ZINCRBY board 1 bo", idle: "ZSCORE board ann", apart: "ZADD weekly 1 ann"}
+      rival: [$write, $write, $idle, $apart]
+    setup: |
+      A> $make
+    scenario: |
+      A> WATCH $key
+      B> $rival
+      A> MULTI
+      A> $mine
+      A> EXEC
+    wrong: [watch-a-field, attempts-break, nil-or-execabort]
+    explain:
+      en: A write to any field or member breaks the watch of the whole key. That is why a busy key aborts so often.
+      zh: 写任何一个字段或成员，都会打破对整个键的监视。热点键上的事务频繁中止，原因就在这里。
+
+  - id: watched-key-expires
+    kind: reply
+    topic: what-trips-a-watch
+    vary:
+      key: [session, offer, "hold:12"]
+      n: 10..90
+      sold: 10..50
+      life: [PX 200, EX 60]
+      watched: [$key, $key, $key sold, sold]
+    setup: |
+      A> SET sold $sold
+    scenario: |
+      A> SET $key $n $life
+      A> WATCH $watched
+      :sleep 0.3
+      A> MULTI
+      A> INCR sold
+      A> GET $key
+      A> EXEC
+    wrong: [only-others-break, watch-covers-all, nil-or-execabort]
+    explain:
+      en: A watched key that expires counts as written. PX is in milliseconds, and EX in seconds.
+      zh: 被监视的键过期，也算被写过。PX 的单位是毫秒，EX 的单位是秒。
+
+  - id: is-it-still-watching
+    kind: reply
+    topic: when-a-watch-ends
+    vary:
+      key: [stock, budget, "slots:am"]
+      n: 20..60
+      other: 100..300
+      between:
+        - "A> MULTI\nA> EXEC"
+        - "A> MULTI\nA> DISCARD"
+        - "A> :disconnect"
+        - A> UNWATCH
+        - B> UNWATCH
+        - A> GET $key
+        - A> WATCH other
+    setup: |
+      A> SET $key $n
+    scenario: |
+      A> WATCH $key
+      $between
+      B> SET $key $other
+      A> MULTI
+      A> DECR $key
+      A> EXEC
+    wrong: [watch-outlives, watch-locks, exec-retries, nil-or-execabort]
+    explain:
+      en: A watch ends with its own client's EXEC, DISCARD, UNWATCH or connection, and with nothing else.
+      zh: 只有本客户端的 EXEC、DISCARD、UNWATCH 或断开连接才会结束监视，别的都不会。
+
+  - id: late-watch
+    kind: value
+    topic: watch-before-you-read
+    vary:
+      key: [points, balance, miles]
+      n: 20..60
+      mine: 5..9
+      theirs: 100..300
+      opening:
+        - "A> GET $key\nB> INCRBY $key $theirs\nA> WATCH $key\nA> MULTI"
+        - "A> WATCH $key\nA> GET $key\nB> INCRBY $key $theirs\nA> MULTI"
+        - "A> GET $key\nA> MULTI\nA> WATCH $key\nB> INCRBY $key $theirs"
+        - "A> GET $key\nA> WATCH $key\nB> INCRBY $key $theirs\nA> MULTI"
+    setup: |
+      A> SET $key $n
+    scenario: |
+      $opening
+      A> SET $key ${n+mine}
+      A> EXEC
+    command: |
+      C> GET $key
+    wrong: [watch-looks-back, exec-retries, watch-locks, multi-locks]
+    explain:
+      en: A watch sees only the writes after it, and one inside MULTI sees none. Where it misses B's, A overwrites it.
+      zh: 监视只能发现它之后的写入，MULTI 里的 WATCH 则完全无效。一旦漏掉了 B 的写入，A 就会把它覆盖。
+
+  - id: watched-overdraft
+    kind: value
+    topic: retry-loop
+    vary:
+      key: [wallet, "acc:7", prepaid]
+      n: 10..30
+      take: 35..60
+      gift: 5..9
+      rival: [GET $key, INCR visitors, INCRBY $key $gift]
+    setup: |
+      A> SET $key $n
+    scenario: |
+      A> WATCH $key
+      A> GET $key
+      B> $rival
+      A> MULTI
+      A> DECRBY $key $take
+      A> EXEC
+    command: |
+      A> GET $key
+    wrong: [watch-checks-balance, exec-retries, watch-locks, {myth: no-negatives, answer: 0}]
+    explain:
+      en: WATCH asks only whether the key was written. Whether there is enough is for your code to ask.
+      zh: WATCH 只关心键有没有被写过，余额够不够得由你的代码来判断。
+
+  - id: order-around-a-watch
+    kind: order
+    topic: watch-conflict
+    vary:
+      key: [stock, score, "seats:c"]
+      n: 10..50
+      other: 100..300
+      up: 2..9
+    setup: |
+      A> SET $key $n
+    scenario: |
+      A> WATCH $key
+      A> GET $key
+      A> MULTI
+      A> INCRBY $key $up
+      A> EXEC
+      B> SET $key $other
+    command: |
+      A> GET $key
+      A> EXEC
+    wrong: [watch-locks, multi-locks, watch-looks-back, exec-retries]
+    explain:
+      en: B's write before WATCH is harmless, between WATCH and EXEC it aborts A, and after EXEC it comes too late.
+      zh: B 的写入在 WATCH 之前没有影响，在 WATCH 和 EXEC 之间会让 A 中止，在 EXEC 之后就来不及了。
+
+  - id: withdraw-against-a-rival
+    kind: task
+    topic: retry-loop
+    vary:
+      key: [wallet, balance, "acc:3"]
+      have: 80..99
+      amount: 11..30
+      theirs: 5..25
+    setup: |
+      A> SET $key $have
+    ask:
+      en: Withdraw $amount from `$key` in a transaction that runs only if the balance is still what you read. Somebody else is using the account too.
+      zh: 用事务从 `$key` 取出 $amount，并保证只有余额仍是你读到的那个数时才执行。还有别人也在用这个账户。
+    rival:
+      after: {command: MULTI}
+      sends: |
+        B> DECRBY $key $theirs
+    goal:
+      - step: {ending: clean, guarded: $key, changes: {$key: -$amount}}
+      - data: {$key: "${have-amount-theirs}"}
+    solution: |
+      A> WATCH $key
+      A> GET $key
+      A> MULTI
+      A> DECRBY $key $amount
+      A> EXEC
+      A> WATCH $key
+      A> GET $key
+      A> MULTI
+      A> DECRBY $key $amount
+      A> EXEC
+    mistakes:
+      - when:
+          step: {ending: ran, writes: $key, not: {watching: $key}}
+        say:
+          en: That EXEC was not watching `$key`. Every EXEC ends the watch, so each try begins with WATCH.
+          zh: 这次 EXEC 没有监视 `$key`。每次 EXEC 都会结束监视，所以每一轮都要从 WATCH 开始。
+        example: |
+          A> WATCH $key
+          A> GET $key
+          A> MULTI
+          A> DECRBY $key $amount
+          A> EXEC
+          A> MULTI
+          A> DECRBY $key $amount
+          A> EXEC
+    explain:
+      en: WATCH, read, MULTI, write, EXEC; and after a nil, all five again.
+      zh: WATCH、读取、MULTI、写入、EXEC；得到 nil 就把这五步重来一遍。
+
+questions:
+  - id: why-optimistic
+    topic: watch-conflict
+    ask: {en: Why is WATCH called optimistic locking?, zh: 为什么说 WATCH 是乐观锁？}
+    options:
+      - right: {en: "It stops nobody, and finds a conflict at EXEC.", zh: 它不拦任何人，到 EXEC 时才看有没有冲突。}
+      - wrong: {en: It makes other writers wait only briefly., zh: 它只让别的写入者等很短的时间。}
+        myth: watch-locks
+      - wrong: {en: "It lets EXEC run, and rolls back after a conflict.", zh: 它先让 EXEC 执行，发现有冲突之后再整体回滚。}
+        myth: rollback
+    explain: {en: "It bets that conflicts are rare, and pays with a retry when it loses.", zh: 它赌的是冲突很少发生，赌输了就重试一次。}
+
+  - id: changed-and-changed-back
+    topic: what-trips-a-watch
+    ask:
+      en: A watches a key that holds 5. B sets it to 6, and back to 5. What does A's EXEC do?
+      zh: A 监视着一个值为 5 的键。B 把它改成 6，又改回 5。A 的 EXEC 会怎样？
+    options:
+      - right: {en: "It answers nil, as the key was written.", zh: 回复 nil，因为键被写过。}
+      - wrong: {en: "It runs, as the value is the same.", zh: 照常执行，因为值没有变。}
+        myth: watch-compares
+      - wrong: {en: "It runs, as B's writes had to wait for it.", zh: 照常执行，因为 B 的写入得等它。}
+        myth: watch-locks
+      - wrong: {en: "It answers EXECABORT, as the key was written.", zh: 回复 EXECABORT，因为键被写过。}
+        myth: nil-or-execabort
+    explain: {en: "The first write set a flag on A, which nothing sets back.", zh: 第一次写入就给 A 打上了标记，之后改回去也没用。}
+
+  - id: where-a-retry-begins
+    topic: retry-loop
+    ask: {en: EXEC has answered nil. Where does the retry begin?, zh: EXEC 回复了 nil。重试应该从哪一步开始？}
+    options:
+      - right: {en: "At WATCH, and then the read.", zh: 从 WATCH 开始，然后重新读取。}
+      - wrong: {en: "At MULTI, as the key is still watched.", zh: 从 MULTI 开始，因为键仍然被监视着。}
+        myth: watch-outlives
+      - wrong: {en: "At the read, and then WATCH.", zh: 从读取开始，读完之后再 WATCH。}
+        myth: watch-looks-back
+      - wrong: {en: Nowhere. Redis retries., zh: 不用管，Redis 会重试。}
+        myth: exec-retries
+    explain: {en: "The watch is over, and what you read is stale.", zh: 监视已经结束，之前读到的值也过时了。}
+
+  - id: when-to-unwatch
+    topic: when-a-watch-ends
+    ask: {en: When do you need UNWATCH?, zh: 什么时候需要 UNWATCH？}
+    options:
+      - right: {en: When you give up before sending MULTI., zh: 还没发 MULTI 就决定放弃的时候。}
+      - wrong: {en: After every EXEC that has run., zh: 每次 EXEC 成功之后。}
+        myth: watch-outlives
+      - wrong: {en: After an EXEC that answered nil., zh: EXEC 回复 nil 之后。}
+        myth: watch-outlives
+      - wrong: {en: To let the waiting writers go on., zh: 想给等待的写入者放行时。}
+        myth: watch-locks
+    explain: {en: A forgotten watch can abort the connection's next transaction., zh: 被遗忘的监视可能让这条连接的下一个事务中止。}
+
+  - id: right-order
+    topic: watch-before-you-read
+    ask: {en: Which order makes a read-then-write safe?, zh: 哪种顺序能让“先读后写”变得安全？}
+    options:
+      - right: "`WATCH, GET, MULTI, SET, EXEC`"
+      - wrong: "`GET, WATCH, MULTI, SET, EXEC`"
+        myth: watch-looks-back
+      - wrong: "`WATCH, MULTI, GET, SET, EXEC`"
+        myth: read-steers
+      - wrong: "`MULTI, WATCH, GET, SET, EXEC`"
+        myth: watch-looks-back
+    explain: {en: "The watch has to cover the read, and the read has to answer before you queue.", zh: 监视必须覆盖读取，而读取的结果必须在入队之前拿到。}
+
+  - id: hot-key
+    topic: watch-less
+    ask:
+      en: Fifty clients retry a WATCH loop on one key, with no pause. What is the real risk?
+      zh: 五十个客户端在同一个键上不停顿地重试 WATCH 循环。真正的风险是什么？
+    options:
+      - right: {en: "Wasted work, and a client that keeps losing.", zh: 白做很多功，而且有的客户端一直抢不到。}
+      - wrong: {en: "All abort each other, and nobody ever commits.", zh: 大家互相中止，谁也提交不了。}
+        myth: livelock
+      - wrong: {en: Two clients deadlock on the key., zh: 两个客户端在这个键上死锁。}
+        myth: watch-locks
+    explain: {en: "Cap the retries and back off, or use one atomic command.", zh: 限制重试次数并退避，或者干脆改用一条原子命令。}
+
+  - id: plain-counter
+    topic: watch-less
+    ask: {en: Many clients add 1 to a page counter. What do they need?, zh: 很多客户端要给同一个页面计数器加 1。需要怎么做？}
+    options:
+      - right: {en: Only INCR., zh: 只用 INCR。}
+      - wrong: {en: GET and then SET., zh: 先 GET 再 SET。}
+        myth: commands-add-up
+      - wrong: {en: GET and SET inside MULTI., zh: 在 MULTI 里 GET 再 SET。}
+        myth: read-steers
+    explain: {en: "One command is already indivisible, and never needs a retry.", zh: 单条命令本来就不可分割，也永远不需要重试。}

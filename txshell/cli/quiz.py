@@ -1,0 +1,169 @@
+"""`txshell quiz`: ask questions, print them, or report on a class's results."""
+
+import sys
+from argparse import Namespace
+from collections.abc import Sequence
+from contextlib import closing
+from pathlib import Path
+
+from txshell.cli.arguments import Parser
+from txshell.cli.wiring import make_shell
+from txshell.course.progress import Progress
+from txshell.course.quiz.bank import bank_at, our_bank
+from txshell.course.quiz.exports import EXPORTS
+from txshell.course.quiz.paper import DEFAULT_COUNT, MAX_COUNT, Paper, new_seed, on_topic
+from txshell.course.quiz.report import Marker, as_csv, report
+from txshell.course.quiz.results import MAX_LABEL_LENGTH, ResultsFile, is_label, load_results
+from txshell.course.quiz.sitting import Rules, Sitting
+from txshell.errors import UserError
+from txshell.files import refuse_existing, write_file
+from txshell.i18n import msg, plural
+from txshell.shell.blocks import Begin, Block, Note, Problem
+from txshell.shell.core import Preferences, Shell
+from txshell.shell.meta import whole_number
+from txshell.ui.launch import Printer, interact
+
+_NOTHING_TO_REVIEW = Note(msg("There is nothing to review: no missed question is waiting."))
+_FOR_ASKING = ("count", "topic", "seed", "review", "exam", "name", "results", "export")
+
+
+def add_arguments(parser: Parser) -> None:
+    parser.option(
+        "words",
+        nargs="*",
+        metavar="BANK | report FILE",
+        help=msg("your own YAML bank or folder; or `report` and the results files to mark"),
+    )
+    parser.option("--count", metavar="N", help=msg("how many questions; by default, 10"))
+    parser.option("--topic", metavar="ID", help=msg("only this chapter or lesson"))
+    parser.option("--seed", help=msg("one seed gives the same quiz everywhere"))
+    parser.option("--review", action="store_true", help=msg("ask again what you have missed"))
+    parser.option("--exam", action="store_true", help=msg("hold all feedback to the end"))
+    parser.option("--name", help=msg("your name, for the results file"))
+    parser.option("--results", metavar="FILE", help=msg("save the answers, for a teacher"))
+    parser.option("--export", choices=list(EXPORTS), help=msg("print the quiz instead of asking"))
+    parser.option("--csv", metavar="FILE", help=msg("for report: write a spreadsheet too"))
+    parser.option("--bank", metavar="PATH", help=msg("for report: the bank that set the quiz"))
+    parser.option("--force", action="store_true", help=msg("replace the results or CSV file"))
+
+
+def run(arguments: Namespace) -> int:
+    printer = Printer(Preferences(arguments.language), plain=arguments.plain)
+    if arguments.words[:1] == ["report"]:
+        _refuse(arguments, "report", *_FOR_ASKING)
+        return _report(arguments, printer)
+    bank = _checked(arguments)
+    paper = _paper(bank, arguments.topic, arguments.count, arguments.seed, arguments.review)
+    if arguments.export:
+        sys.stdout.write(EXPORTS[arguments.export](paper, arguments.language))
+        return 0
+    if not paper.questions:
+        printer.show([_NOTHING_TO_REVIEW])
+        return 0
+    results = None
+    if arguments.results:
+        label = Path(bank).resolve().name if bank else None
+        results = ResultsFile(Path(arguments.results), arguments.name, label, arguments.exam)
+        results.save(paper, [], overwrite=arguments.force)
+    rules = _rules(bank, arguments.count, arguments.review, arguments.exam)
+    sitting = Sitting(make_shell(arguments), paper, rules, Progress(), results)
+    interact(sitting, plain=arguments.plain)
+    return 0
+
+
+def begin_quiz(shell: Shell, words: Sequence[str]) -> list[Block]:
+    """`:quiz`, whose words tell by their look what they are."""
+    given: dict[str, str] = {}
+    for word in words:
+        is_path = word.lower().endswith((".yaml", ".yml")) or "/" in word or "\\" in word
+        role = "count" if word.isdecimal() else "bank" if is_path else "topic"
+        role = word if word in ("review", "exam") else role
+        if role in given or word.startswith("-") or {role, *given} >= {"review", "exam"}:
+            raise shell.commands[":quiz"].misuse()
+        given[role] = word
+    bank, count, is_review = given.get("bank"), given.get("count"), "review" in given
+    paper = _paper(bank, given.get("topic"), count, None, is_review)
+    if not paper.questions:
+        return [_NOTHING_TO_REVIEW]
+    return [
+        Begin(Sitting(shell, paper, _rules(bank, count, is_review, "exam" in given), Progress()))
+    ]
+
+
+def _checked(arguments: Namespace) -> str | None:
+    """The bank that is named, if any, once the options are known to make sense together."""
+    banks = [*arguments.words, *filter(None, [arguments.bank])]
+    if banks[1:]:
+        raise UserError(msg("Not understood: {words}", words=" ".join(banks[1:])))
+    if arguments.csv is not None:
+        raise UserError(msg("`--csv` belongs to `txshell quiz report FILE...`."))
+    if arguments.export:
+        _refuse(arguments, "--export", "name", "results")
+    if arguments.review:
+        _refuse(arguments, "--review", "exam")
+    if bool(arguments.results) != (arguments.name is not None):
+        raise UserError(msg("`--name NAME` and `--results FILE` go together."))
+    for option in ("name", "seed"):
+        if (value := getattr(arguments, option)) is not None and not is_label(value):
+            problem = msg(
+                "`--{option}` takes one line of text, of up to {limit} characters.",
+                option=option,
+                limit=MAX_LABEL_LENGTH,
+            )
+            raise UserError(problem)
+    return banks[0] if banks else None
+
+
+def _refuse(arguments: Namespace, chosen: str, *others: str) -> None:
+    for other in others:
+        if getattr(arguments, other) not in (None, False):
+            problem = msg("`{one}` cannot be used with `--{other}`.", one=chosen, other=other)
+            raise UserError(problem)
+
+
+def _paper(
+    bank: str | None, topic: str | None, count: str | None, seed: str | None, is_review: bool
+) -> Paper:
+    wanted = _count(count, MAX_COUNT if is_review else DEFAULT_COUNT)
+    entries = on_topic(bank_at(Path(bank)) if bank else our_bank(), topic)
+    paper = Paper(seed or new_seed())
+    if is_review:
+        with closing(Progress()) as progress:
+            paper.draw_missed(entries, progress.misses(), wanted)
+    else:
+        paper.draw(entries, wanted)
+    return paper
+
+
+def _count(word: str | None, default: int) -> int:
+    return default if word is None else whole_number(word, 1, MAX_COUNT)
+
+
+def _rules(bank: str | None, count: str | None, is_review: bool, is_exam: bool) -> Rules:
+    return Rules(is_exam, is_review, _count(count, MAX_COUNT), f"txshell quiz {bank or ''}".strip())
+
+
+def _report(arguments: Namespace, printer: Printer) -> int:
+    paths = [Path(word) for word in dict.fromkeys(arguments.words[1:])]
+    if not paths:
+        raise UserError(msg("Missing: {names}", names="FILE"))
+    if arguments.csv and not arguments.force:
+        refuse_existing(Path(arguments.csv))
+    marker = Marker(bank_at(Path(arguments.bank)) if arguments.bank else None)
+    sheets, problems = [], []
+    for path in paths:
+        try:
+            sheets.append(marker.mark(load_results(path)))
+        except UserError as error:
+            problems.append(Problem(error.text))
+    printer.show([*(report(sheets) if sheets else []), *problems])
+    if arguments.csv and sheets:
+        write_file(Path(arguments.csv), as_csv(sheets), overwrite=arguments.force)
+        wrote = plural(
+            len(sheets),
+            "Wrote one row to {path}.",
+            "Wrote {count} rows to {path}.",
+            path=arguments.csv,
+        )
+        printer.show([Note(wrote)])
+    return 2 if problems else 0

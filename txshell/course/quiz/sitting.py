@@ -1,0 +1,269 @@
+"""Asks a paper's questions at an ordinary prompt."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from txshell.course.judging.attempt import Attempt
+from txshell.course.progress import Progress
+from txshell.course.quiz import feedback
+from txshell.course.quiz.feedback import Answered
+from txshell.course.quiz.kinds import task as tasks
+from txshell.course.quiz.paper import MAX_COUNT, RIGHT_ANSWERS_TO_CLEAR, Paper
+from txshell.course.quiz.question import Mark, Question, Unreadable
+from txshell.course.quiz.results import ResultsFile
+from txshell.course.track import fresh_shell
+from txshell.errors import UserError
+from txshell.i18n import Message, Text, msg, plural, sentences
+from txshell.protocol.transcript import Typed
+from txshell.shell.activity import Activity
+from txshell.shell.blocks import Block, Code, Heading, Note, Problem, Prose, Verdict
+from txshell.shell.core import Shell
+from txshell.shell.meta import MetaCommand, Topic, whole_number
+from txshell.shell.typing_slips import with_plain_colon
+
+
+@dataclass(frozen=True, slots=True)
+class Rules:
+    is_exam: bool = False
+    is_review: bool = False
+    most_questions: int = MAX_COUNT  # a review grows with each miss, up to this
+    again: str = "txshell quiz"  # the command that `--review` is to be added to
+
+
+class Sitting(Activity):
+    """`parent` lends its preferences and :commands. Questions run on engines of their own."""
+
+    def __init__(
+        self,
+        parent: Shell,
+        paper: Paper,
+        rules: Rules,
+        progress: Progress,
+        results: ResultsFile | None = None,
+    ) -> None:
+        super().__init__(parent)
+        self._parent = parent
+        self._paper = paper
+        self._rules = rules
+        self._progress = progress
+        self._results = results
+        self._answers: list[Answered] = []
+        self._asking: Question | None = None  # None while the learner reads feedback
+        self._attempt: Attempt | None = None
+        self._has_summed_up = False
+        self._has_left = False
+        self._adopt(fresh_shell())
+
+    @property
+    def done(self) -> bool:
+        return self._has_left or self.shell.has_quit
+
+    def start(self) -> list[Block]:
+        opening = plural(
+            len(self._paper.questions),
+            "One question, seed {seed}. `:skip` passes; Ctrl-C stops, and keeps your answers.",
+            "{count} questions, seed {seed}. `:skip` passes; Ctrl-C stops, and keeps your answers.",
+            seed=self._paper.seed,
+        )
+        exam = msg("This is an exam: the marks come at the end.") if self._rules.is_exam else ""
+        return [Note(sentences(opening, exam)), *self._go_on(), *self._warnings()]
+
+    def question(self) -> Text | None:
+        if self._asking is None or self._attempt:
+            return None
+        if self._asking.choices:
+            return msg("your choice (1-{count})> ", count=len(self._asking.choices))
+        return msg("your answer> ")
+
+    def status(self) -> Text:
+        return msg(
+            "quiz {number}/{count}: {keys}",
+            number=len(self._answers) + bool(self._asking),
+            count=len(self._paper.questions),
+            keys=":done :retry :task" if self._attempt else ":skip" if self._asking else ":show",
+        )
+
+    def submit(self, typed: Typed) -> list[Block]:
+        typed = with_plain_colon(typed)
+        is_enter = not typed.text and not typed.prompted
+        if self._attempt and not is_enter and not self._is_own_command(typed):
+            blocks = self._work_on_task(self._attempt, typed)
+        elif typed.is_meta or not (self._asking or is_enter):
+            blocks = self.shell.submit(typed)
+        elif self._asking is None:
+            blocks = self._go_on()
+        elif is_enter:
+            blocks = [Note(self._how_to_answer(self._asking))]
+        else:
+            prompt = f"{typed.client}> " if typed.client else ""
+            blocks = self._take(self._asking, prompt + typed.text)
+        return blocks + self._warnings()
+
+    def cancel(self) -> list[Block]:
+        self._has_left = True
+        return []
+
+    def stop(self) -> list[Block]:
+        blocks = [] if self._has_summed_up else self._sum_up()
+        self._progress.close()
+        return blocks
+
+    def _go_on(self) -> list[Block]:
+        if len(self._answers) < len(self._paper.questions):
+            self._asking = self._paper.questions[len(self._answers)]
+            return [self._heading(len(self._answers)), *self._retry(self.shell)]
+        if not self._rules.is_exam or self._has_summed_up:
+            self._has_left = True
+            return []
+        return [*self._sum_up(), Note(msg("`:show N` plays question N out. Enter leaves."))]
+
+    def _heading(self, index: int) -> Heading:
+        count = len(self._paper.questions)
+        return Heading(msg("Question {number} of {count}", number=index + 1, count=count))
+
+    def _how_to_answer(self, question: Question) -> Text:
+        if question.task:
+            return msg("Type commands. `:done` hands in your work, and `:retry` starts afresh.")
+        return question.how_to_answer or msg(
+            "Type a number from 1 to {count}.", count=len(question.choices)
+        )
+
+    def _work_on_task(self, attempt: Attempt, typed: Typed) -> list[Block]:
+        if not typed.is_meta and len(tasks.answer_so_far(attempt)) >= tasks.MAX_STEPS:
+            raise UserError(tasks.TOO_LONG)
+        if self._rules.is_exam:
+            return attempt.play(typed)
+        blocks = attempt.submit(typed)
+        if attempt.mistakes_made:  # its feedback comes with the verdict
+            blocks = blocks[: [isinstance(block, Verdict) for block in blocks].index(True)]
+        return blocks + (self._done(self.shell) if attempt.passed or attempt.mistakes_made else [])
+
+    def _take(self, question: Question, answer: str) -> list[Block]:
+        try:
+            mark = question.mark(answer) if answer else Mark(False)
+        except Unreadable as error:
+            return [Note(error.text)]
+        answered = Answered(question, answer, mark)
+        self._answers.append(answered)
+        self._asking = self._attempt = None
+        entry = question.entry
+        if self._rules.is_review and not mark.is_right:
+            self._ask_again(question)
+        self._progress.record_answer(
+            entry.key, entry.topic.id, mark.is_right, RIGHT_ANSWERS_TO_CLEAR
+        )
+        unsaved = self._save()
+        if self._rules.is_exam:
+            return unsaved + self._go_on()
+        onward = msg("Press Enter to go on.")
+        if question.play:
+            onward = msg("Enter goes on; `:show` plays the scenario out.")
+        return [*feedback.verdict_on(answered), *unsaved, Note(onward)]
+
+    def _ask_again(self, question: Question) -> None:
+        questions = self._paper.questions
+        coming = sum(one.entry is question.entry for one in questions[len(self._answers) :])
+        room = self._rules.most_questions - len(questions)
+        for _ in range(min(RIGHT_ANSWERS_TO_CLEAR - coming, room)):
+            self._paper.add(question.entry)
+
+    def _save(self) -> list[Block]:
+        """A failure costs nothing yet: each save writes all the answers."""
+        try:
+            if self._results:
+                self._results.save(self._paper, [one.answer for one in self._answers])
+        except UserError as error:
+            return [Problem(sentences(msg("Your answers are not saved."), error.text))]
+        return []
+
+    def _sum_up(self) -> list[Block]:
+        self._has_summed_up = True
+        if not self._answers:
+            return []
+        blocks: list[Block] = []
+        for index, one in enumerate(self._answers if self._rules.is_exam else ()):
+            again = [] if one.mark.is_right else [*feedback.posed(one.question), _given(one)]
+            blocks += [self._heading(index), *again, *feedback.verdict_on(one)]
+        blocks += feedback.end_screen(self._answers, len(self._paper.questions))
+        missed = {miss.question for miss in self._progress.misses()}
+        if not self._progress.trouble and any(
+            a.question.entry.key in missed for a in self._answers
+        ):
+            text = msg("`{command} --review` asks what you missed.", command=self._rules.again)
+            blocks.append(Note(text))
+        if self._results:
+            saved = Note(msg("Your answers are in {path}.", path=str(self._results.path)))
+            blocks += self._save() or [saved]
+        return blocks
+
+    def _warnings(self) -> list[Block]:
+        warning = self._progress.take_warning()
+        return [Note(warning)] if warning else []
+
+    def _adopt(self, shell: Shell) -> None:
+        shell.preferences = self._parent.preferences
+        shell.commands = {
+            name: command
+            for name, command in self._parent.commands.items()
+            if command.topic is not Topic.COURSE and name not in (":undo", ":redo", ":clock")
+        }
+        declared: Sequence[tuple[str, Message, Callable[..., list[Block]]]] = (
+            (":skip", msg("Pass over this question. It counts as missed."), self._skip),
+            (":task", msg("Show the question again."), self._task),
+            (":done", msg("Hand in the commands that you have typed for a task."), self._done),
+            (":retry", msg("Start this question afresh."), self._retry),
+            (":show [N]", msg("Play out a question that you have answered."), self._show),
+        )
+        shell.add_commands(*(MetaCommand(u, text, Topic.ACTIVITY, do) for u, text, do in declared))
+        self.shell = shell
+
+    def _is_own_command(self, typed: Typed) -> bool:
+        command = self.shell.commands.get("".join(typed.text.lower().split()[:1]))
+        return command is not None and command.topic is Topic.ACTIVITY
+
+    def _open_question(self) -> Question:
+        if self._asking is None:
+            raise UserError(msg("Press Enter to go on."))
+        return self._asking
+
+    def _skip(self, _: Shell) -> list[Block]:
+        return self._take(self._asking, "") if self._asking else self._go_on()
+
+    def _task(self, _: Shell) -> list[Block]:
+        question = self._asking or self._answers[-1].question
+        has_guide = self._asking and not question.choices
+        return feedback.posed(question) + (
+            [Note(self._how_to_answer(question))] if has_guide else []
+        )
+
+    def _done(self, _: Shell) -> list[Block]:
+        question = self._open_question()
+        if self._attempt is None:
+            raise UserError(self._how_to_answer(question))
+        return self._take(question, "\n".join(tasks.answer_so_far(self._attempt)))
+
+    def _retry(self, _: Shell) -> list[Block]:
+        task = self._open_question().task
+        self._adopt(tasks.shell_for(task) if task else fresh_shell())
+        self._attempt = Attempt(task.goal, self.shell) if task else None
+        return self._task(self.shell)
+
+    def _show(self, _: Shell, number: str | None = None) -> list[Block]:
+        if self._asking and self._rules.is_exam:
+            raise UserError(msg("This is an exam: the marks come at the end."))
+        if self._asking:
+            raise UserError(msg("Answer first, or `:skip`."))
+        count = len(self._answers)
+        question = self._answers[whole_number(number or str(count), 1, count) - 1].question
+        if question.play is None:
+            raise UserError(msg("This question has no scenario."))
+        shell = fresh_shell()
+        shell.preferences.notes = True
+        blocks = question.play(shell)
+        self._adopt(shell)
+        explore = Note(msg("The prompt is where the scenario ended: try `:why`. Enter goes on."))
+        return [*blocks, *([Prose(question.explain)] if question.explain else []), explore]
+
+
+def _given(answered: Answered) -> Note:
+    return Note(msg("You answered:"), details=Code(answered.answer or "-", "text"))
