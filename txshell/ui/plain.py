@@ -11,7 +11,7 @@ from txshell.shell.scripts import MAX_SCRIPT_BYTES
 from txshell.shell.stage import Stage
 from txshell.ui.editor import edit_file
 from txshell.ui.printer import Printer
-from txshell.ui.work import POLL_SECONDS, in_background, interruptibly
+from txshell.ui.work import POLL_SECONDS, in_background, interruptibly, noting_ctrl_c
 
 _CONTINUATION = "... "
 
@@ -74,16 +74,19 @@ class PlainPrompt:
 
     def _read_line(self, prompt: str = "") -> str:
         stage = self._stage
-        self._prompt(prompt)
-        # After Ctrl-C, the last read is still waiting.
-        reading = self._reading = self._reading or in_background(_next_line)
-        while not wait([reading], POLL_SECONDS).done:
-            if (blocks := stage.poll()) or stage.finished:
-                print(end="\n" * self._is_typed)
-                self._show(blocks)
-                if stage.finished:
-                    return ""
-                self._prompt(prompt)
+        with noting_ctrl_c() as presses:
+            self._prompt(prompt)
+            # After Ctrl-C, the last read is still waiting.
+            reading = self._reading = self._reading or in_background(_next_line)
+            while not wait([reading], POLL_SECONDS).done:
+                if presses:
+                    raise KeyboardInterrupt
+                if (blocks := stage.poll()) or stage.finished:
+                    print(end="\n" * self._is_typed)
+                    self._show(blocks)
+                    if stage.finished:
+                        return ""
+                    self._prompt(prompt)
         self._reading = None
         return reading.result()
 

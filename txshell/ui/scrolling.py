@@ -70,7 +70,7 @@ class ScrollingPrompt:
     def next_blocks(self) -> list[Block]:
         """Wait for a line or for news, and return what there is to show."""
         stage = self._stage
-        draft, self._draft, self._has_echoed = self._draft, Document(), False
+        draft, self._draft = self._draft, Document()
         self._toolbar = self._toolbar_now()
         outcome = self._session.prompt(
             [(styles.STRONG, printable(render(stage.prompt(), stage.language)))],
@@ -81,11 +81,10 @@ class ScrollingPrompt:
         return self._submit(outcome) if isinstance(outcome, str) else outcome()
 
     def show(self, blocks: list[Block]) -> None:
-        self._printer.show(
-            block
-            for block in blocks
-            if not (self._has_echoed and isinstance(block, Echo) and block.typed)
-        )
+        if self._has_echoed:
+            blocks = [block for block in blocks if not (isinstance(block, Echo) and block.typed)]
+        self._has_echoed = False
+        self._printer.show(blocks)
         self._printer.flush()
 
     def _enter(self, event: KeyPressEvent, text: str) -> None:

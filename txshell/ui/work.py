@@ -1,7 +1,9 @@
 """Slow work on a thread, so that Ctrl-C is heard even while Lua or a real server is busy."""
 
-from collections.abc import Callable
+import signal
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future, wait
+from contextlib import contextmanager
 from threading import Thread
 from typing import TypeVar
 
@@ -28,11 +30,21 @@ def in_background(work: Callable[[], T]) -> Future[T]:
     return future
 
 
+@contextmanager
+def noting_ctrl_c() -> Iterator[list[int]]:
+    """Each Ctrl-C joins the list. As an exception, it could strike between any two lines."""
+    presses: list[int] = []
+    usual = signal.signal(signal.SIGINT, lambda number, _: presses.append(number))
+    try:
+        yield presses
+    finally:
+        signal.signal(signal.SIGINT, usual)
+
+
 def interruptibly(stage: Stage, work: Callable[[], list[Block]]) -> list[Block]:
-    future = in_background(work)
-    while not future.done():
-        try:
-            wait([future], POLL_SECONDS)
-        except KeyboardInterrupt:
-            stage.interrupt()
+    with noting_ctrl_c() as presses:
+        future = in_background(work)
+        while not wait([future], POLL_SECONDS).done:
+            if presses:  # again and again, in case the first came before the work had begun
+                stage.interrupt()
     return future.result()

@@ -212,7 +212,7 @@ class PanesScreen:
             while not self._jobs.empty():
                 self._jobs.get_nowait()
         elif not self._buffer.text:
-            self._jobs.put_nowait(self._stage.cancel)
+            self._jobs.put_nowait(lambda: self._stage.cancel() or None)
         self._buffer.reset()
 
     def _move_focus(self, step: int) -> None:

@@ -1,0 +1,170 @@
+import re
+
+import pytest
+import redis
+
+from tests.support.playing import ROOT, txshell
+from tests.support.terminal import (
+    CTRL_C,
+    CTRL_D,
+    ENTER,
+    LEFT,
+    PAGE_UP,
+    RIGHT,
+    TAB,
+    UP,
+    Terminal,
+)
+
+CONFLICT = ROOT / "tests/transcripts/examples/28-watch-conflict.tx"
+
+
+@pytest.fixture
+def panes():
+    with Terminal("split") as terminal:
+        yield terminal.prompts("A> ")
+
+
+def pane(terminal, index):
+    rows = [line.split("│") for line in terminal.lines]
+    return [row[index].strip() for row in rows if len(row) == 2 and len(row[0]) > 20]
+
+
+def test_the_watcher_turns_dirty_when_the_rival_writes(panes):
+    panes.enter("WATCH stock", "MULTI", "DECR stock").shows("[A] TX, 1 queued, watching stock")
+    assert "DIRTY" not in panes.text
+    panes.press(TAB).enter("SET stock 5").shows(" A  DIRTY", "DIRTY: step 4, B> SET stock 5")
+    assert '* stock string "5"' in panes.text
+    panes.enter("A> EXEC").shows("(nil)", "B wrote the watched key stock at step 4")
+    assert [line for line in pane(panes, 0) if line[:1].isdigit()] == [
+        "1 A> WATCH stock",
+        "2 A> MULTI",
+        "3 A(TX)> DECR stock",
+        "5 A(TX)> EXEC",
+    ]
+    assert pane(panes, 1)[1:3] == ["4 B> SET stock 5", "OK"]
+
+
+def test_undo_and_redo_move_the_scrollback_too(panes):
+    panes.enter("SET k 1", "B> SET k 2").shows("2 B> SET k 2")
+    panes.enter(":undo").shows('string "1"').hides("2 B> SET k 2")
+    panes.enter(":redo").shows('string "2"', "2 B> SET k 2")
+    panes.enter(":undo", "A> INCR k").shows("2 A> INCR k").hides("B> SET k 2")
+
+
+def test_split_goes_there_and_back_with_all_state():
+    with Terminal() as shell:
+        shell.prompts("A> ").enter("MULTI", "INCR n", ":split").shows("2 A(TX)> INCR n", " B  idle")
+        shell.enter("INCR m").shows("2 queued").enter(":split").shows("A: TX, 2 queued")
+        after_leaving = re.sub(r"\x1b\[[\d;]*m", "", shell.raw.rpartition("?1049l")[2])
+        assert "A(TX)> INCR m\r\nQUEUED" in after_leaving
+        shell.prompts("A(TX)> ").enter("EXEC").shows("2) (integer) 1")
+
+
+def test_typing_aids_work_in_a_pane(panes):
+    panes.enter("SET balance 1").shows("OK").press("INCRBY ba" + TAB).shows("balance increment")
+    panes.press(CTRL_C).prompts("A> ").press(UP).shows("A> SET balance 1 [").press(CTRL_C)
+    panes.prompts("A> ").enter('EVAL "return').prompts("... ").enter('7" 0').shows("(integer) 7")
+
+
+def test_a_pane_scrolls_back(panes):
+    panes.enter("40 INCR n").shows("(integer) 40").press(PAGE_UP * 4).shows("(integer) 10")
+    assert "(integer) 40" not in panes.text
+
+
+def test_a_long_text_comes_a_page_at_a_time(panes):
+    panes.enter(":help").shows("more lines: Enter")
+    assert "Ctrl-D does the same" not in panes.text
+    while more := re.search(r"\d+ more lines?: Enter", panes.text):
+        panes.press(ENTER).hides(" " + more[0])
+    panes.shows("Ctrl-D does the same")
+
+
+def test_ctrl_c_stops_a_script(panes):
+    panes.enter("SET k 1").shows("OK").enter('EVAL "while true do end" 0').read(0.5)
+    while "you stopped" not in panes.text:
+        assert "limit" not in panes.text
+        assert panes.press(CTRL_C).read(0.2)
+    panes.shows('k   string "1"').press(CTRL_D)
+    assert panes.exit_code() == 0
+
+
+def test_a_key_expires_before_our_eyes(panes):
+    panes.enter(":clock pause", "SET k v PX 300", "WATCH k").shows("0.3s", "intact")
+    panes.enter(":clock run").shows("DIRTY: it expired")
+
+
+def test_four_panes_fit_with_chinese_and_fall_back_to_the_timeline():
+    with Terminal("split", "A", "B", "C", "D", "--lang", "zh") as panes:
+        panes.prompts("A> ").enter("WATCH 库存", "D> SET 库存 一件商品").shows("DIRTY", "OK")
+        rules = {x for y in range(8) for x in range(80) if panes.screen.buffer[y][x].data == "│"}
+        assert rules == {20, 40, 60}
+        panes.resize(50, 24).shows("1 A> WATCH 库存\n  OK\n2 D> SET 库存 一件商品")
+        for size in (20, 10), (8, 3), (200, 50):
+            panes.resize(*size).enter("PING").read(0.3)
+        panes.shows("[D]", "PONG").press(CTRL_D)
+        assert panes.exit_code() == 0
+
+
+def test_a_third_client_gets_a_pane_and_a_fifth_brings_the_timeline(panes):
+    panes.enter("C> PING").shows("[C] idle")
+    panes.enter("D> PING", "E> PING").shows("2 D> PING\n  PONG\n3 E> PING")
+
+
+def test_the_prompt_the_panes_and_run_give_the_same_replies():
+    wanted = txshell("run", CONFLICT).stdout.splitlines()
+    commands = [line for line in wanted if re.match(r"[AB](\(TX\))?> ", line)]
+    replies = [line for line in wanted if line not in commands and line[0] != "#"]
+    with Terminal(rows=60) as shell:
+        shell.prompts("A> ").enter(*commands, ":quit").exit_code()
+        assert [line for line in shell.lines if line in replies] == replies
+    with Terminal("split", rows=60) as panes:
+        panes.prompts("A> ").enter(*commands, "A> ECHO end").shows('"end"')
+        steps = {}
+        for lines in pane(panes, 0), pane(panes, 1):
+            for at, line in enumerate(lines):
+                if numbered := re.match(r"(\d+) [AB]", line):
+                    steps[int(numbered[1])] = lines[at + 1]
+        assert [steps[number] for number in sorted(steps)] == [*replies, '"end"']
+
+
+def test_a_lesson_keeps_its_task_in_sight_and_asks_across_the_screen():
+    with Terminal("learn", "watch-conflict", "--split") as panes:
+        panes.prompts("A> ").enter(":skip", "GET balance").shows("QUEUED", "play the rival")
+        panes.enter(":skip").prompts("your prediction> ").enter("nil").shows("as you predicted")
+
+
+def test_a_demo_shows_the_command_then_its_reply_and_steps_back(tmp_path):
+    script = tmp_path / "demo.tx"
+    script.write_text("# Count it.\nA> INCR n\nB> INCR n\n")
+    with Terminal("demo", script) as demo:
+        demo.shows("Count it.", "next: INCR n")
+        assert "(integer)" not in demo.text
+        demo.press(ENTER).shows("(integer) 1").press(RIGHT + " ").shows("(integer) 2", "Count it.")
+        demo.press(LEFT).shows("Next: B> INCR n").hides("(integer) 2").press(CTRL_D)
+        assert demo.exit_code() == 0
+
+
+def test_a_demo_plays_by_itself():
+    with Terminal("demo", CONFLICT, "--auto", "0") as demo:
+        assert demo.exit_code() == 0
+        assert "(nil)" in demo.raw.rpartition("?1049l")[2]
+
+
+def test_a_real_client_appears_in_the_classroom():
+    with Terminal("serve", "--port", "0") as room:
+        port = int(re.search(r"port (\d+),", room.shows("0 connected").text)[1])
+        with redis.Redis("127.0.0.1", port, client_name="ann") as client, client.pipeline() as pipe:
+            pipe.watch("stock")
+            room.shows("ann  watching stock").enter("SET stock 0").shows("ann  DIRTY")
+            pipe.multi()
+            with pytest.raises(redis.WatchError):
+                pipe.echo("\x1b]0;title\x07").execute()
+            room.shows("(nil)", "A wrote the watched key stock").press(CTRL_D)
+        assert (room.exit_code(), room.screen.title) == (0, "")
+
+
+def test_the_learner_schedules_a_race_in_the_panes():
+    with Terminal("race", ROOT / "tests/race/programs/fails_oversell.py", "--play") as panes:
+        panes.prompts("who moves (A B)> ").enter("A").shows("A> GET stock")
+        panes.enter("B A B", "", "").shows("You broke it")
