@@ -37,11 +37,11 @@ steps:
   - id: second-buyer
     do:
       en: |
-        So far you have been client A. Before A takes its second step, another buyer arrives on
-        another connection. A line that starts with `B>` is sent by client B. Type `B> GET stock`.
+        Before client A takes its second step, another buyer arrives on another connection. The
+        prompt shows who is sending, and it has moved to `B>`. Read `stock` again, as B.
       zh: |
-        到目前为止你一直是客户端 A。A 还没走第二步，另一位买家就从另一个连接进来了。
-        以 `B>` 开头的行由客户端 B 发送。请输入 `B> GET stock`。
+        客户端 A 还没走第二步，另一位买家就从另一个连接进来了。提示符显示的是谁在发命令，
+        现在它换成了 `B>`。请以 B 的身份再读一次 `stock`。
     goal:
       - step: {reads: stock, not: {by: A}}
         expect:
@@ -49,8 +49,8 @@ steps:
           zh: 要由第二个客户端来读 `stock`，请在行首写上 `B>`。
       - data: {stock: 1}
     hints:
-      - en: Type the `B>` yourself, at the start of the line.
-        zh: 行首的 `B>` 要自己输入。
+      - en: Type `GET stock`. If the prompt is not B's, type `B> GET stock`.
+        zh: 输入 `GET stock`。如果提示符不是 B 的，就输入 `B> GET stock`。
     solution: |
       B> GET stock
     explain:
@@ -85,7 +85,7 @@ steps:
           zh: 不可能。它们一个返回 0，一个返回 -1，说明是先后执行的。
       - wrong:
           en: B's GET answered from an out-of-date cache.
-          zh: B 的 GET 读到了过期的缓存。
+          zh: B 的 GET 读到了缓存里的旧值。
         why:
           en: The stock really was 1 when B read it. It changed afterwards.
           zh: B 读的时候库存确实是 1，是后来才变的。
@@ -102,10 +102,11 @@ steps:
     challenge:
       en: |
         Now be the bug. One place is left in `seats`. Use two clients, and let each **see** a free
-        seat before it takes one, so that `seats` ends at -1.
+        seat before it takes one, so that `seats` ends at -1. To change client, start a line with
+        its name, as in `B> GET seats`.
       zh: |
         这回由你来制造 bug。`seats` 里只剩一个座位。请用两个客户端，让它们都先**看到**还有座位，
-        再各自订走一个，使 `seats` 变成 -1。
+        再各自订走一个，使 `seats` 变成 -1。要换客户端，就在行首写上它的名字，如 `B> GET seats`。
     goal:
       - in_order:
           - {by: A, reads: seats}
@@ -147,6 +148,31 @@ steps:
           A> GET seats
           A> DECR seats
           B> GET seats
+      - when:
+          step: {writes: seats, not: {changes: {seats: -1}}}
+        say:
+          en: |
+            A buyer takes one seat from whatever is there, as DECR does, and types no result in.
+            Type `:retry`.
+          zh: 买家应当像 DECR 那样在现有的数上减一，而不是直接写入结果。输入 `:retry` 重来。
+        example: |
+          A> GET seats
+          B> GET seats
+          A> SET seats -1
+      - when:
+          step: {by: A, changes: {seats: -1}, times: 2}
+        say:
+          en: |
+            One client took both seats. A line with no name goes to the client in the prompt, so
+            start each with `A>` or `B>`. Type `:retry`.
+          zh: |
+            两个座位都是同一个客户端订的。不写名字的行由提示符上的客户端发送，
+            所以每行都以 `A>` 或 `B>` 开头吧。输入 `:retry` 重来。
+        example: |
+          A> GET seats
+          B> GET seats
+          B> DECR seats
+          B> DECR seats
     explain:
       en: That is a race. The same code is right or wrong depending on who comes when.
       zh: 这就是竞态：同一段代码，对错全看谁先谁后。

@@ -48,8 +48,27 @@ steps:
     solution: |
       A> SET user:1:name zhang
       A> INCR user:1:count
+    mistakes:
+      - when:
+          step: {ending: [ran, execabort, discarded]}
+        say:
+          en: That ended the transaction, and this task needs it open. `:undo` takes the line back.
+          zh: 事务就此结束了，而这一步需要它还开着。用 `:undo` 撤销这一行。
+        example: |
+          A> SET user:1:name zhang
+          A> EXEC
+      - when:
+          step: {reply: QUEUED, times: 2..}
+        say:
+          en: |
+            The queue does not do that yet. Compare `:queue` with the task; `:undo` takes a line
+            back.
+          zh: 队列和要求的还不一样。用 `:queue` 对照一下；`:undo` 可以撤销一行。
+        example: |
+          A> SET user:1:name zhang
+          A> SET user:1:count 1
     explain:
-      en: Both answered QUEUED, not OK or 1. Redis has only put them on a list, which `:queue` shows.
+      en: Both answered QUEUED, not OK or 1. Redis has only put them in a queue, which `:queue` shows.
       zh: 两条的回复都是 QUEUED，而不是 OK 或 1。Redis 只是把它们记进了队列，用 `:queue` 可以看到。
 
   - id: peek
@@ -144,6 +163,18 @@ steps:
           A> INCRBY acc:b 30
           A> LPUSH transfer:log a to b
           A> EXEC
+      - when:
+          step: {ending: ran, writes: ["acc:a", "acc:b"], not: {writes: "transfer:log"}}
+        say:
+          en: |
+            The money moved with no line in `transfer:log`. That write belongs in the same
+            transaction. Type `:retry`.
+          zh: 钱转过去了，`transfer:log` 里却没有记录。记日志也得放进同一个事务。输入 `:retry` 重来。
+        example: |
+          A> MULTI
+          A> DECRBY acc:a 30
+          A> INCRBY acc:b 30
+          A> EXEC
     explain:
-      en: The array gives you the two new balances and the length of the log, in that queue's order.
+      en: The array gives you the two new balances and the length of the log, in the order that you queued.
       zh: 数组按入队顺序给出了两个新余额和日志的长度。

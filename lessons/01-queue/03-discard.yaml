@@ -32,6 +32,21 @@ steps:
     solution: |
       A> DISCARD
       A> GET user:1:name
+    mistakes:
+      - when:
+          step: {ending: ran}
+        say:
+          en: EXEC ran the queue, so the user is signed up after all. Type `:retry`, and DISCARD it.
+          zh: EXEC 执行了队列，用户还是注册上了。输入 `:retry` 重来，这次用 DISCARD。
+        example: |
+          A> EXEC
+      - when:
+          step: {reply: QUEUED}
+        say:
+          en: The transaction is still open, so that was only queued. Send `DISCARD` first.
+          zh: 事务还开着，这条命令只是入了队。先发 `DISCARD`。
+        example: |
+          A> GET user:1:name
     explain:
       en: It looks like a rollback, but nothing was undone. The SETs never ran.
       zh: 看起来像回滚，其实什么也没撤销：那两条 SET 根本没执行过。
@@ -97,10 +112,11 @@ steps:
       zh: |
         手一滑，30 打成了 300。请用事务完成正确的转账，而且不能让错误的那笔执行。
     goal:
-      - step: {ending: discarded}
+      - step: {ending: [discarded, execabort]}
         expect:
           en: The queue with 300 in it has to be thrown away.
           zh: 写着 300 的那个队列必须丢掉。
+      - never: {inside: {writes: "acc:a", reply: 700}}
       - step: {in: transaction, changes: {"acc:a": -30, "acc:b": 30}}
       - data: {"acc:a": 970, "acc:b": 80}
     hints:
@@ -121,6 +137,13 @@ steps:
         A> INCRBY acc:b 30
         A> INCRBY acc:a -30
         A> EXEC
+      - |
+        A> OOPS
+        A> EXEC
+        A> MULTI
+        A> DECRBY acc:a 30
+        A> INCRBY acc:b 30
+        A> EXEC
     mistakes:
       - when:
           step: {ending: ran, inside: {writes: "acc:a", reply: 700}}
@@ -128,11 +151,18 @@ steps:
           en: The 300 was still in the queue, and it ran. Type `:retry`, and drop that queue first.
           zh: 那 300 还在队列里，结果被执行了。输入 `:retry` 重来，先把那个队列丢掉。
         example: |
+          A> EXEC
+          A> MSET acc:a 1000 acc:b 50
+          A> MULTI
+          A> DISCARD
           A> MULTI
           A> DECRBY acc:a 30
+          A> INCRBY acc:b 30
           A> EXEC
       - when:
-          step: {in: alone, writes: "acc:a"}
+          any_of:
+            - step: {in: alone, writes: "acc:a"}
+            - step: {in: alone, writes: "acc:b"}
         say:
           en: DISCARD ended the transaction, so that ran alone. Type `:retry`; you need a new MULTI.
           zh: DISCARD 已经结束了事务，这条命令是单独执行的。输入 `:retry` 重来，记得重新 MULTI。

@@ -20,10 +20,10 @@ steps:
       A> INCR counter
     do:
       en: |
-        A has a transaction open on `counter`. Does that keep others off the key? Try it:
+        A has queued a write to `counter`. Does that keep others off the key? Try it:
         `B> SET counter 100`.
       zh: |
-        A 开着一个事务，要改 `counter`。别人还能碰这个键吗？试试看：`B> SET counter 100`。
+        A 已经把对 `counter` 的修改放进了队列。别人还能碰这个键吗？试试看：`B> SET counter 100`。
     goal:
       - data: {counter: 100}
       - client: {name: A, transaction: yes}
@@ -33,8 +33,8 @@ steps:
     solution: |
       B> SET counter 100
     explain:
-      en: B did not wait for a moment. An open MULTI locks nothing.
-      zh: B 一刻也没有等。开着的 MULTI 什么都没锁。
+      en: B did not have to wait at all. An open MULTI locks nothing.
+      zh: B 一刻也没有等。MULTI 不会锁住任何东西。
 
   - id: which-value
     predict:
@@ -63,9 +63,12 @@ steps:
   - id: too-late
     do:
       en: Carry on regardless. Queue `DECRBY acc:a 30`, and send `EXEC`.
-      zh: 不管它，继续往下做：让 `DECRBY acc:a 30` 入队，然后 `EXEC`。
+      zh: 那就硬着头皮往下做：让 `DECRBY acc:a 30` 入队，然后 `EXEC`。
     goal:
-      - step: {ending: ran, changes: {"acc:a": -30}}
+      - step: {ending: ran, reads: "acc:a", changes: {"acc:a": -30}}
+        expect:
+          en: One EXEC should run both the GET and the DECRBY of 30.
+          zh: 那条 GET 和扣 30 的 DECRBY，要由同一次 EXEC 执行。
     hints:
       - en: You are still inside the transaction, so there is no need for another MULTI.
         zh: 你还在事务里，不需要再发 MULTI。
@@ -74,14 +77,14 @@ steps:
       A> EXEC
     explain:
       en: There is your 20, in the same array as the overdraft that it should have prevented.
-      zh: 20 总算读到了，可它和本该被它拦下的透支，出现在同一个数组里。
+      zh: 20 总算读到了，可惜为时已晚：就在同一个数组里，账户已经透支了。
 
   - id: challenge
     setup: |
       A> SET pot 5
     challenge:
       en: |
-        A queued read cannot steer, but it can report. Other clients keep adding to `pot`. In one
+        A queued read cannot decide, but it can report. Others keep adding coins to `pot`. In one
         transaction, learn what is in it and leave it at 0, so that no coin slips in between.
       zh: |
         入队的读命令不能用来做判断，却可以用来做记录。别的客户端在不停地往 `pot` 里投币。
@@ -94,7 +97,8 @@ steps:
       - step:
           ending: clean
           sets: {pot: 0}
-          inside: {names: pot, reply: 1..}
+          inside: {names: pot, reply: 5..}
+          not: {inside: {writes: pot, reply: 0}, not: {guarded: pot}}
         expect:
           en: One transaction should read `pot` while it is still full, and leave 0 in it.
           zh: 应当在同一个事务里，趁 `pot` 还没清零时读出它，并把它设为 0。
@@ -112,20 +116,61 @@ steps:
         A> MULTI
         A> SET pot 0 GET
         A> EXEC
+      - |
+        A> MULTI
+        A> GETDEL pot
+        A> SET pot 0
+        A> EXEC
     mistakes:
       - when:
-          step: {ending: ran, sets: {pot: 0}, not: {reads: pot}}
+          step: {ending: ran, sets: {pot: 0}, not: {inside: {names: pot, reply: 5..}}}
         say:
           en: |
-            The pot is empty, but that transaction never read it, so B's last coins went uncounted.
+            The pot is empty, but that transaction did not count it first, so B's coins went unseen.
             Type `:retry`.
           zh: |
-            清是清空了，可这个事务没有读它，B 最后投的硬币就这样漏掉了。输入 `:retry` 重来。
+            清是清空了，可这个事务没有先读出数目，B 最后投的硬币就这样漏掉了。输入 `:retry` 重来。
         example: |
           A> GET pot
           A> MULTI
+          A> EXISTS pot
           A> SET pot 0
           A> EXEC
+      - when:
+          step: {ending: ran, inside: {writes: pot, reply: 0}, not: {guarded: pot}}
+        say:
+          en: |
+            You chose that amount before EXEC, and one more coin would have made it wrong. Type
+            `:retry`, and set the pot to 0.
+          zh: |
+            要减多少是你在 EXEC 之前定的，再多一枚硬币就对不上了。输入 `:retry` 重来，
+            直接把它设为 0。
+        example: |
+          A> MULTI
+          A> GET pot
+          A> DECRBY pot 7
+          A> EXEC
+      - when:
+          step: {in: alone, sets: {pot: 0}, reply: 5..}
+        say:
+          en: |
+            One command that reads and resets has no gap either, so that is safe. This task is
+            practice for a transaction, though. Type `:retry`.
+          zh: 一条命令同时完成读取和清零，确实也没有空隙。不过这道题练的是事务。输入 `:retry` 重来。
+        example: |
+          A> GETSET pot 0
+      - when:
+          step: {in: alone, sets: {pot: 0}}
+        say:
+          en: |
+            That ran by itself, so a coin that came after your read would be lost. Type `:retry`,
+            and put both in a transaction.
+          zh: |
+            这条命令是单独执行的，读取之后才投进来的硬币会被它抹掉。输入 `:retry` 重来，
+            把两步都放进事务。
+        example: |
+          A> GET pot
+          A> SET pot 0
     explain:
       en: B's coins came after your MULTI and were counted all the same. Nothing can come inside EXEC.
       zh: B 的硬币是在你 MULTI 之后投的，照样被数到了。而 EXEC 执行期间，谁也插不进来。

@@ -37,9 +37,13 @@ steps:
         你的程序改主意了。发送 `A> DISCARD`，再用 `GET user:1:name` 看看还剩下什么。
     goal:
       - in_order: [{ending: discarded}, {reads: "user:1:name"}]
+        expect:
+          en: Send DISCARD on A, and then read `user:1:name`.
+          zh: 先在 A 上发 DISCARD，再读取 `user:1:name`。
+      - data: {"user:1:name": zhang}
     hints:
       - en: The open transaction is A's, so DISCARD has to go there.
-        zh: 开着事务的是 A，DISCARD 得发给它。
+        zh: 开着事务的是 A，DISCARD 得由它来发。
     solution: |
       A> DISCARD
       A> GET user:1:name
@@ -58,6 +62,9 @@ steps:
       zh: 转账刚入队一半，网络断了。用 `:disconnect` 切断 A 的连接。
     goal:
       - step: {by: A, action: ":disconnect", ending: discarded}
+        expect:
+          en: A's connection has to drop while the debit is still queued.
+          zh: 要趁扣款还在队列里，让 A 的连接断开。
     hints:
       - en: Commands that start with a colon are txshell's own. Type `A> :disconnect`.
         zh: 以冒号开头的是 txshell 自己的命令。输入 `A> :disconnect`。
