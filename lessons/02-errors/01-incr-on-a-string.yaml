@@ -18,12 +18,14 @@ steps:
       A> SET k2 10
     do:
       en: |
-        `k2` is a counter, but somebody has put a word in `k1`. Try to add one to it: `INCR k1`.
+        `k2` is a counter, but somebody has put a word in `k1`. Try to add one to the word: `INCR k1`.
       zh: |
-        `k2` 是个计数器，`k1` 里却被人放了一个单词。试着给它加一：`INCR k1`。
+        `k2` 是个计数器，`k1` 里却被人放了一个单词。试着给这个单词加一：`INCR k1`。
     goal:
-      - step: {names: k1, fails: not an integer}
-      - data: {k1: hello, k2: 10}
+      - step: {names: k1, fails: value is not}
+        expect:
+          en: Try to add one to `k1`, the key that holds a word.
+          zh: 请试着给 `k1` 加一，就是放着单词的那个键。
     hints:
       - {en: Type `INCR k1` and press Enter., zh: 输入 `INCR k1` 并回车。}
     solution: |
@@ -31,6 +33,9 @@ steps:
     alternatives:
       - |
         A> incrby k1 1
+      - |
+        A> INCR k2
+        A> INCRBYFLOAT k1 1
     explain:
       en: No surprise there. But what if that command sits in the middle of a transaction?
       zh: 不出所料。可要是这条命令夹在一个事务中间呢？
@@ -49,7 +54,7 @@ steps:
           spoiled: no
           would:
             changes: {k2: 2}
-            inside: [{writes: k2}, {names: k1, fails: not an integer}, {writes: k2}]
+            inside: [{writes: k2}, {names: k1, fails: value is not}, {writes: k2}]
         expect:
           en: The open queue should add 1 to `k2`, then to `k1`, then to `k2`.
           zh: 队列里应当依次给 `k2`、`k1`、`k2` 各加 1。
@@ -69,6 +74,28 @@ steps:
           en: That ran at once, because no transaction was open. Type `:retry`, then `MULTI` first.
           zh: 事务还没开启，这条命令直接执行了。输入 `:retry` 重来，先发 `MULTI`。
         example: |
+          A> INCR k2
+      - when:
+          step: {ending: ran}
+        say:
+          en: |
+            Not so fast: the next step asks what EXEC will answer. `:undo` takes it back.
+          zh: 先别急，下一步要请你预测 EXEC 的回复。用 `:undo` 撤销它。
+        example: |
+          A> MULTI
+          A> INCR k2
+          A> EXEC
+      - when:
+          step: {reply: QUEUED, times: 3..}
+        say:
+          en: |
+            The queue does not do that yet. Compare `:queue` with the task; `:undo` takes a line
+            back.
+          zh: 队列和要求的还不一样。用 `:queue` 对照一下；`:undo` 可以撤销一行。
+        example: |
+          A> MULTI
+          A> INCR k1
+          A> INCR k2
           A> INCR k2
     explain:
       en: |
@@ -119,7 +146,7 @@ steps:
         error like this one is a bug in the program, which a rollback would not mend.
       zh: |
         这是有意的取舍。要能回滚，每个事务都得为保存旧值付出代价；
-        而这类错误是程序本身的 bug，回滚也治不好它。
+        而这类错误是程序本身的 bug，回滚也解决不了。
 
   - id: challenge
     setup: |
@@ -136,7 +163,10 @@ steps:
       - step:
           ending: errors
           changes: {"user:visits": 1}
-          inside: [{names: "user:age", fails: not an integer}, {writes: "user:visits"}]
+          inside: [{names: "user:age", fails: value is not}, {writes: "user:visits"}]
+        expect:
+          en: In one EXEC, adding to `user:age` should fail, and then `user:visits` go up by 1.
+          zh: 同一次 EXEC 里，给 `user:age` 加 1 应当先失败，随后 `user:visits` 加 1。
       - data: {"user:age": unknown, "user:visits": 8}
     hints:
       - en: Both commands go between MULTI and EXEC, and their order matters.
@@ -155,6 +185,11 @@ steps:
         B> incrby "user:age" 1
         B> decrby user:visits -1
         B> exec
+      - |
+        A> MULTI
+        A> INCRBYFLOAT user:age 1
+        A> INCR user:visits
+        A> EXEC
     mistakes:
       - when:
           step:

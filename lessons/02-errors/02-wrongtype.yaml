@@ -37,6 +37,9 @@ steps:
       - step:
           ending: errors
           inside: [{writes: m}, {names: m, fails: WRONGTYPE}]
+        expect:
+          en: EXEC should run the SET of `m` first, and the HSET after it.
+          zh: EXEC 应当先执行对 `m` 的 SET，再执行 HSET。
       - data: {k: v, m: n}
     hints:
       - en: You are still inside the transaction. Three lines, with EXEC last.
@@ -63,7 +66,7 @@ steps:
       A> EXEC
     explain:
       en: |
-        SET is the exception: it replaces a key of any type, without a word. The list is gone, and
+        SET is an exception: it replaces a key of any type, without a word. The list is gone, and
         the later error does not bring it back.
       zh: |
         SET 是个例外：不管原来是什么类型，它都一声不吭地覆盖。列表没了，后面的报错也不会把它找回来。
@@ -81,10 +84,10 @@ steps:
       A> EXEC
     challenge:
       en: |
-        That sale went wrong because of an old placeholder. Read the array, and finish the job:
+        That sale went wrong because `orders` held a string. Read the array, and finish the job:
         `orders` must be a list that holds `order:1`, with the sale counted exactly once.
       zh: |
-        这笔订单被一个遗留的占位值搅了局。读懂上面的数组，把没做完的补上：
+        `orders` 里遗留了一个字符串，这笔订单因此出了错。读懂上面的数组，把没做完的补上：
         `orders` 必须是只含 `order:1` 的列表，而且这笔销售只能算一次。
     goal:
       - data: {orders: ["order:1"], stock: 4, sold: 1}
@@ -119,6 +122,23 @@ steps:
           A> LPUSH orders order:1
           A> INCR sold
           A> EXEC
+      - when:
+          data: {sold: 2..}
+        say:
+          en: The INCR had already run and stayed, so now one sale is counted twice. Type `:retry`.
+          zh: 那条 INCR 早就执行并生效了，现在一笔订单算了两次。输入 `:retry` 重来。
+        example: |
+          A> DEL orders
+          A> INCR sold
+      - when:
+          step: {in: alone, names: orders, fails: WRONGTYPE}
+        say:
+          en: |
+            `orders` is still a string, and no list command will work on it until that is gone.
+          zh: |
+            `orders` 仍然是字符串。不先把它删掉，列表命令就用不了。
+        example: |
+          A> LPUSH orders order:1
     explain:
       en: Never simply resend a transaction whose array held an error. Most of it has happened.
       zh: 数组里带错误的事务，千万不能原样重发，因为它的大部分已经生效了。

@@ -26,6 +26,14 @@ steps:
         zh: 随便输入一个不是 Redis 命令的单词就行。
     solution: |
       A> INCRR visits
+    mistakes:
+      - when:
+          step: {reply: QUEUED}
+        say:
+          en: Redis knows that command, so it was queued. Send one that does not exist.
+          zh: Redis 认识这条命令，所以它入队了。请发一条不存在的命令。
+        example: |
+          A> INCR visits
     explain:
       en: An error at once, in place of QUEUED. The prompt still says `(TX)`.
       zh: 没有 QUEUED，而是立刻报错。提示符里的 `(TX)` 还在。
@@ -34,8 +42,8 @@ steps:
     show: |
       A> INCR visits
     predict:
-      en: You have typed it again properly, and it is QUEUED. What does EXEC answer?
-      zh: 你又正确地输入了一遍，也得到了 QUEUED。EXEC 会回复什么？
+      en: A correct command follows, and it is QUEUED. What does EXEC answer?
+      zh: 随后是一条正确的命令，它得到了 QUEUED。EXEC 会回复什么？
     command: |
       A> EXEC
     explain:
@@ -48,13 +56,18 @@ steps:
   - id: arity
     do:
       en: |
-        Redis checks one more thing while queueing: the number of arguments. Get EXECABORT again,
-        this time with a real command that has too few or too many, such as `SET name`.
+        While queueing, Redis also counts the arguments. Open a new transaction and get EXECABORT
+        again, this time with a real command that has too few or too many, such as `SET name`.
       zh: |
-        入队时 Redis 还会检查一件事：参数的个数。请再得到一次 EXECABORT，
+        入队时 Redis 还会检查参数的个数。请新开一个事务，让它也以 EXECABORT 结束：
         这回用一条真实存在、但参数太少或太多的命令，比如 `SET name`。
     goal:
       - step: {ending: execabort, fails: wrong number of arguments}
+        expect:
+          en: |
+            The first command that the queue refuses should be a real one, with a wrong number of
+            arguments.
+          zh: 第一条被拒绝入队的，应当是一条真实存在、但参数个数不对的命令。
     hints:
       - en: Send `MULTI`, the faulty command, and `EXEC`.
         zh: 依次发送 `MULTI`、那条有问题的命令、`EXEC`。
@@ -67,6 +80,29 @@ steps:
         A> MULTI
         A> INCR key value
         A> EXEC
+    mistakes:
+      - when:
+          step: {ending: errors, fails: wrong number of arguments}
+        say:
+          en: |
+            That count was good enough for the queue, and failed only when it ran. The next lesson
+            says why. Try again with `SET name`.
+          zh: 这个参数个数通过了入队检查，到执行时才报错，原因下一课会讲。换成 `SET name` 再试一次。
+        example: |
+          A> MULTI
+          A> MSET a 1 b
+          A> EXEC
+      - when:
+          - step: {fails: wrong number of arguments}
+          - never: {command: MULTI}
+        say:
+          en: That is the error, but there was no queue for it to spoil. Send `MULTI` first.
+          zh: 就是这个错误，可现在没有队列可以作废。先发 `MULTI`。
+        example: |
+          A> SET name
+    explain:
+      en: The same ending. Like the name, the count can be checked without looking at any data.
+      zh: 结局一样。参数个数和命令名一样，不用看数据就能检查。
 
   - id: history
     choose:
@@ -77,8 +113,8 @@ steps:
         在 Redis 2.6.5 之前，被拒绝的命令只是被略过，EXEC 照样执行其余的。后来为什么要改？
     options:
       - right:
-          en: A typo in the credit would let the debit run alone.
-          zh: 入账那条写错了，扣款那条就会单独执行。
+          en: A typo in one half of a transfer let the other half run alone.
+          zh: 转账时入账那条写错了，扣款那条就会单独执行。
       - wrong:
           en: That version gave Redis a way to roll commands back.
           zh: 从那个版本起，Redis 有了回滚的能力。

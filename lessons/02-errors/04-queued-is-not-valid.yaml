@@ -17,20 +17,24 @@ steps:
       A> MULTI
       A> SET a 1
     predict:
-      en: Many articles say that a syntax error aborts a transaction. SET has no option BOGUS. So?
-      zh: 很多文章说，语法错误会让整个事务中止。SET 并没有 BOGUS 这个选项，那么它会回复什么？
+      en: |
+        Many articles say that a syntax error aborts a transaction. SET has no option BOGUS, so here
+        is one. What does Redis answer?
+      zh: |
+        很多文章说，语法错误会让整个事务中止。SET 并没有 BOGUS 这个选项，下面就是一个语法错误。
+        Redis 会回复什么？
     command: |
       A> SET b 2 BOGUS
     explain:
       en: SET takes two arguments or more, and this has three. Redis has looked no further.
-      zh: SET 要求至少两个参数，这里有三个。Redis 只看到这一层为止。
+      zh: SET 要求至少两个参数，这里有三个。入队时 Redis 只检查到这一步。
 
   - id: more
     do:
       en: |
         Queue two more pieces of nonsense, `INCRBY a ten` and `MSET x 1 y`. Then send `EXEC`.
       zh: |
-        再让两条胡写的命令入队：`INCRBY a ten` 和 `MSET x 1 y`。然后 `EXEC`。
+        再让两条写错的命令入队：`INCRBY a ten` 和 `MSET x 1 y`。然后 `EXEC`。
     goal:
       - step:
           ending: errors
@@ -80,10 +84,10 @@ steps:
     challenge:
       en: |
         This should count one game, and put `user1` on the `leaderboard` with 100 points. Both lines
-        said QUEUED. Make sure that it really happens, in one transaction with no errors.
+        said QUEUED, but do not trust that. Get both done, in one transaction with no errors.
       zh: |
         这个事务本该记一局游戏，并让 `user1` 以 100 分登上 `leaderboard`。两条命令都回复了 QUEUED。
-        请确保这件事真的做成：只用一个事务，而且不出任何错误。
+        别急着相信它：请用一个不出任何错误的事务，把这两件事真正做成。
     goal:
       - step: {ending: clean, changes: {games: 1}, sets: {leaderboard: {user1: 100}}}
       - data: {games: 1}

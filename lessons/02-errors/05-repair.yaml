@@ -45,7 +45,7 @@ steps:
       A> EXEC
     explain:
       en: SETNX declined, and the stock went down all the same. A queue has no "if".
-      zh: SETNX 没有写入，库存却照样减了。队列里没有“如果”。
+      zh: SETNX 没有写入，库存却照样减了。队列里没有条件分支。
 
   - id: validate
     setup: |
@@ -61,6 +61,11 @@ steps:
       - in_order:
           - {reads: "acc:c"}
           - {ending: clean, changes: {"acc:a": -30, "acc:c": 30}}
+        expect:
+          en: |
+            Read the accounts before MULTI. Then one transaction should take 30 from `acc:a`, and
+            add it to the account that holds a number.
+          zh: 先在 MULTI 之前读取这些账户，再用一个事务从 `acc:a` 减去 30，加到存着数字的那个账户上。
       - data: {"acc:a": 70, "acc:b": frozen, "acc:c": 40}
     hints:
       - en: Send `MGET acc:a acc:b acc:c` before MULTI. INCRBY needs a number to add to.
@@ -71,6 +76,31 @@ steps:
       A> DECRBY acc:a 30
       A> INCRBY acc:c 30
       A> EXEC
+    mistakes:
+      - when:
+          step: {ending: errors, writes: "acc:a"}
+        say:
+          en: |
+            The debit ran and the credit failed, so the 30 is gone. INCRBY needs a number to add to.
+            Type `:retry`.
+          zh: 扣款执行了，入账却失败了，这 30 就这样没了。INCRBY 只能加在数字上。输入 `:retry` 重来。
+        example: |
+          A> MGET acc:a acc:b acc:c
+          A> MULTI
+          A> DECRBY acc:a 30
+          A> INCRBY acc:b 30
+          A> EXEC
+      - when:
+          - step: {ending: clean, writes: "acc:c"}
+          - never: {in: alone, reads: "acc:c"}
+        say:
+          en: You saw the table, but your program cannot. Type `:retry`, and read before MULTI.
+          zh: 你看得到上面的表，你的程序却看不到。输入 `:retry` 重来，在 MULTI 之前先读取。
+        example: |
+          A> MULTI
+          A> DECRBY acc:a 30
+          A> INCRBY acc:c 30
+          A> EXEC
     explain:
       en: |
         That catches most trouble. But another client could change a key between your look and your
@@ -116,6 +146,17 @@ steps:
           zh: 余额是回到从前了，可 B 存的 10 也跟着没了。输入 `:retry` 重来。
         example: |
           A> SET acc:x 200
+      - when:
+          step: {sets: {"acc:x": 210}, not: {changes: {"acc:x": 45}}}
+        say:
+          en: |
+            The right sum today, but it would wipe out a deposit made while you worked it out. Type
+            `:retry`, and let Redis add.
+          zh: |
+            数是算对了，可要是你算的时候又有人存钱，那笔钱就被覆盖了。输入 `:retry` 重来，
+            让 Redis 来做加法。
+        example: |
+          A> SET acc:x 210
     explain:
       en: |
         This is called compensation. It is weaker than a rollback: others could see the gap, and if

@@ -10,7 +10,7 @@ summary:
     - EXECABORT: nothing ran. Mend the code.
     - Nil: nothing ran. Look again, and retry.
   zh: |
-    - 干净的数组：全部执行成功。
+    - 没有错误的数组：全部执行成功。
     - 带错误的数组：其余命令都执行了，并且保留。
     - EXECABORT：一条都没执行，该改代码。
     - nil：一条都没执行，重新读取后再试。
@@ -21,12 +21,14 @@ steps:
       A> MSET k1 hello k2 10
     do:
       en: |
-        EXEC can end in four ways, and your code has to tell them apart. Make each in turn. First,
-        the good one: a transaction that writes something, with no errors.
-      zh: |
-        EXEC 有四种结局，你的代码必须分得清。我们逐个做一遍。先来最顺利的：一个有写入、没有错误的事务。
+        EXEC can end in four ways, and your code has to tell them apart. First make the good one: a
+        transaction that writes `k2`, with no errors.
+      zh: EXEC 有四种结局，你的代码必须分得清。先来做最顺利的一种：一个写入 `k2`、没有任何错误的事务。
     goal:
-      - step: {ending: clean, not: {reply: empty}}
+      - step: {ending: clean, writes: k2}
+        expect:
+          en: One EXEC should write `k2`, with no error in its array.
+          zh: 应当有一次 EXEC 写入 `k2`，而且数组里没有错误。
     hints:
       - en: For example `MULTI`, `INCR k2`, `EXEC`.
         zh: 例如 `MULTI`、`INCR k2`、`EXEC`。
@@ -34,6 +36,19 @@ steps:
       A> MULTI
       A> INCR k2
       A> EXEC
+    mistakes:
+      - when:
+          step: {ending: clean, not: {writes: k2}}
+        say:
+          en: No errors, but no write to `k2` either. Open another transaction.
+          zh: 没有错误，但也没有写入 `k2`。再开一个事务吧。
+        example: |
+          A> MULTI
+          A> GET k2
+          A> EXEC
+    explain:
+      en: An array with no error in it. Only this ending means that every command worked.
+      zh: 数组里没有错误。只有这种结局，才说明每条命令都执行成功了。
 
   - id: errors
     setup: |
@@ -43,6 +58,9 @@ steps:
       zh: 第二种：数组里带着错误，但这个事务仍然写入了 `k2`。
     goal:
       - step: {ending: errors, writes: k2}
+        expect:
+          en: In one EXEC, one command should fail while another writes `k2`.
+          zh: 同一次 EXEC 里，应当有一条命令失败，另一条写入 `k2`。
     hints:
       - en: You need a command that queues happily and fails when it runs. Look at `k1`.
         zh: 你需要一条能顺利入队、执行时才失败的命令。看看 `k1`。
@@ -51,6 +69,24 @@ steps:
       A> INCR k1
       A> INCR k2
       A> EXEC
+    mistakes:
+      - when:
+          step: {ending: execabort}
+        say:
+          en: |
+            That was refused while queueing, so nothing ran. You need a command that says QUEUED,
+            and fails later.
+          zh: |
+            这条命令入队时就被拒绝了，所以一条都没执行。
+            你需要的是先回复 QUEUED、执行时才失败的命令。
+        example: |
+          A> MULTI
+          A> INCRR k1
+          A> INCR k2
+          A> EXEC
+    explain:
+      en: Still an array, so code that does not look inside takes it for a success.
+      zh: 返回的仍然是数组。不逐项检查的代码，会把它当成成功。
 
   - id: nil
     setup: |
@@ -70,18 +106,24 @@ steps:
     command: |
       A> EXEC
     explain:
-      en: Nil is no error, so code that only catches errors takes it for a success.
-      zh: nil 不是错误，所以只顾捕获错误的代码会把它当成成功。
+      en: |
+        To Redis, nil is no error. Some libraries raise one for it, as redis-py does with
+        WatchError. With the others, your code has to test for it.
+      zh: |
+        在 Redis 看来，nil 不是错误。有的客户端库会为此抛出异常，比如 redis-py 的 WatchError；
+        其余的就得靠你的代码自己判断。
 
   - id: resend
     choose:
-      en: The fourth is EXECABORT. After which ending is it **dangerous** to send it all again?
-      zh: 第四种是 EXECABORT。哪一种结局之后，把事务整个重发会有**重复执行**的危险？
+      en: |
+        The fourth is EXECABORT. After which of these would sending it all again do some of the work
+        **twice**?
+      zh: 第四种是 EXECABORT。下面哪种结局之后，把事务整个重发会让一部分命令**重复执行**？
     options:
       - wrong: "`(nil)`"
         why:
-          en: Nothing ran, so nothing would be done twice.
-          zh: 一条都没执行，不会重复。
+          en: Nothing ran, so nothing is done twice. (Do read the data again before you retry.)
+          zh: 一条都没执行，不会重复。（不过重试之前要重新读取数据。）
       - right: "`1) OK  2) (error) ERR ...`"
       - wrong: "`(error) EXECABORT ...`"
         why:
@@ -103,7 +145,13 @@ steps:
         一个以 EXECABORT 结束，另一个以 nil 结束。
     goal:
       - step: {ending: execabort, would: {writes: tickets}}
+        expect:
+          en: One EXEC should answer EXECABORT, with a valid write to `tickets` in its queue.
+          zh: 要有一次 EXEC 返回 EXECABORT，而且队列里有一条正确的、写 `tickets` 的命令。
       - step: {ending: nil, would: {writes: tickets}}
+        expect:
+          en: One EXEC should answer nil, with a write to `tickets` in its queue.
+          zh: 要有一次 EXEC 返回 nil，而且队列里有一条写 `tickets` 的命令。
     hints:
       - en: A misspelt command spoils a queue. A write to a watched key brings nil.
         zh: 拼错的命令会让队列作废；写一下被监视的键，就会得到 nil。
@@ -134,8 +182,8 @@ steps:
       - when:
           step: {ending: errors}
         say:
-          en: That error came at run time, so the rest ran. Only a bad name or count spoils a queue.
-          zh: 这是执行时的错误，其余命令照样执行了。只有命令名或参数个数不对，才会让队列作废。
+          en: That error came at run time, so the rest ran. To spoil a queue, misspell a command.
+          zh: 这是执行时的错误，其余命令照样执行了。想让队列作废，可以把命令名拼错。
         example: |
           A> MULTI
           A> DECR tickets
