@@ -24,7 +24,7 @@ steps:
         你想取出 50，前提是你看过余额之后没人动过它。先发 `WATCH balance` 和 `GET balance`，
         再用事务取款：`MULTI`、`DECRBY balance 50`、`EXEC`。
     goal:
-      - step: {ending: clean, watching: balance, changes: {balance: -50}}
+      - step: {ending: clean, guarded: balance, changes: {balance: -50}}
       - data: {balance: 50}
     hints:
       - {en: "Five lines, in that order. WATCH comes before MULTI.", zh: 按顺序输入这五行。WATCH 要在 MULTI 之前。}
@@ -50,6 +50,20 @@ steps:
         example: |
           A> MULTI
           A> WATCH balance
+      - when:
+          step: {ending: ran, writes: balance, not: {guarded: balance}}
+        say:
+          en: |
+            The money is out, but nothing tied that to a balance that you had seen. Type `:retry`,
+            and send WATCH and then GET before MULTI.
+          zh: |
+            钱是取出来了，却没法保证余额还是你看到的那个。输入 `:retry` 重来，
+            在 MULTI 之前先 WATCH、再 GET。
+        example: |
+          A> WATCH balance
+          A> MULTI
+          A> DECRBY balance 50
+          A> EXEC
     explain:
       en: Nobody touched `balance`, so EXEC ran as usual. Now let somebody touch it.
       zh: 没人碰过 `balance`，所以 EXEC 照常执行。接下来，让别人来碰一下。
@@ -63,17 +77,17 @@ steps:
       A> DECRBY balance 50
     do:
       en: |
-        A has queued the same withdrawal, and not yet sent EXEC. Now play the rival: a line that
-        starts with `B>` is sent by a second client. Type `B> SET balance 200`.
+        A has queued the same withdrawal, and not yet sent EXEC. Now play the rival, on a second
+        connection: `B> SET balance 200`.
       zh: |
-        A 已经让同样的取款入队，只差 EXEC。现在你来扮演对手：以 `B>` 开头的行由第二个客户端发送。
-        输入 `B> SET balance 200`。
+        A 已经让同样的取款入队，只差 EXEC。现在你来扮演对手，从另一个连接下手：
+        `B> SET balance 200`。
     goal:
       - data: {balance: 200}
       - client: {name: A, transaction: yes, dirty: yes}
     hints:
-      - en: Type the `B>` too, at the start of the line.
-        zh: 行首的 `B>` 也要一起输入。
+      - en: A line that starts with `B>` is sent by client B, whatever the prompt says.
+        zh: 不管提示符是谁的，以 `B>` 开头的行都由客户端 B 发送。
     solution: |
       B> SET balance 200
     mistakes:
@@ -87,10 +101,10 @@ steps:
     explain:
       en: |
         B got OK at once: WATCH is no lock. A heard nothing, but Redis has marked it as DIRTY.
-        `:watches` shows the mark, which a real client never gets to see.
+        `:watches` shows the mark. A real client is not told until its EXEC.
       zh: |
         B 立刻得到了 OK：WATCH 不是锁。A 毫不知情，但 Redis 已经把它标记为 DIRTY。
-        用 `:watches` 可以看到这个标记，而真实的客户端是收不到任何通知的。
+        用 `:watches` 可以看到这个标记，而真实的客户端在 EXEC 之前收不到任何通知。
 
   - id: exec
     predict:
@@ -143,7 +157,16 @@ steps:
         只剩最后一件，两个买家都想要，由你一人分饰两角。A 打算用事务把 `stock` 减 1，却被 B 抢先买走。
         请让 A 的 EXEC 返回 nil，使 `stock` 最终是 0，而不是 -1。
     goal:
-      - step: {ending: nil, watching: stock, broken_by: other, would: {writes: stock}}
+      - in_order:
+          - {by: B, sets: {stock: 0}}
+          - {by: A, ending: nil, watching: stock, broken_by: other, would: {writes: stock}}
+        expect:
+          en: |
+            While A is watching `stock`, B should take the last item. Then A's EXEC, with its own
+            purchase queued, should answer nil.
+          zh: |
+            B 要在 A 监视 `stock` 期间买走最后一件；A 的队列里要有它自己的购买命令，
+            随后 EXEC 返回 nil。
       - data: {stock: 0}
     hints:
       - en: A has to be watching `stock` before B writes it.
@@ -194,6 +217,19 @@ steps:
           A> MULTI
           A> DECR stock
           A> EXEC
+      - when:
+          - step: {ending: nil, broken_by: other}
+          - never: {sets: {stock: 0}}
+        say:
+          en: A got nil, but B did not buy the last item. Type `:retry`.
+          zh: A 是得到了 nil，可 B 并没有买走最后一件。输入 `:retry` 重来。
+        example: |
+          A> WATCH stock
+          B> SET stock 5
+          A> MULTI
+          A> DECR stock
+          A> EXEC
+          A> SET stock 0
     explain:
       en: One item, one sale. A lost the race, and knows it.
       zh: 一件货只卖出一次。A 没抢到，而且它知道自己没抢到。

@@ -6,10 +6,10 @@ title:
 summary:
   en: |
     WATCH, read, decide, MULTI, queue, EXEC. On nil, go back to WATCH. If you decide against it,
-    UNWATCH. The deciding is yours: WATCH only makes sure that what you read still holds.
+    UNWATCH. The deciding is yours: WATCH only stops EXEC if what you read was touched.
   zh: |
     WATCH、读取、判断、MULTI、入队、EXEC。得到 nil 就回到 WATCH；决定不做了就 UNWATCH。
-    判断要你自己来做，WATCH 只保证你读到的数据到执行时依然有效。
+    判断要你自己来做，WATCH 只负责一件事：你读过的键被动过，就不让 EXEC 执行。
 
 steps:
   - id: no-check
@@ -37,7 +37,7 @@ steps:
         Here is the whole pattern. Sell one item: `WATCH stock:1001`, `GET` it, and if there is any,
         `MULTI`, `DECR`, `EXEC`. If EXEC answers nil, do all five again.
       zh: |
-        完整的套路是这样的。卖出一件：`WATCH stock:1001`，`GET` 它，有货就 `MULTI`、`DECR`、`EXEC`。
+        完整的写法是这样的。请卖出一件：先 `WATCH stock:1001`，再用 `GET` 读库存，有货就 `MULTI`、`DECR`、`EXEC`。
         如果 EXEC 返回 nil，就把这五步从头再来一遍。
     rival:
       after: {reads: "stock:1001", watching: "stock:1001"}
@@ -75,6 +75,18 @@ steps:
           A> MULTI
           A> DECR stock:1001
           A> EXEC
+      - when:
+          step: {ending: ran, writes: "stock:1001", watching: "stock:1001", not: {guarded: "stock:1001"}}
+        say:
+          en: |
+            You watched, but did not read after that WATCH, so the shelf might have been empty. Type
+            `:retry`.
+          zh: 你监视了，却没有在这次 WATCH 之后读库存，万一已经没货了呢？输入 `:retry` 重来。
+        example: |
+          A> WATCH stock:1001
+          A> MULTI
+          A> DECR stock:1001
+          A> EXEC
     explain:
       en: The first round lost, and wrote nothing. The second began from the new number, and won.
       zh: 第一轮输了，什么也没写；第二轮从新的数字出发，成功了。
@@ -105,11 +117,11 @@ steps:
       A> SET wallet 50
     challenge:
       en: |
-        Withdraw 40 from `wallet`, but only if it is covered. Somebody else has a card too. If you
-        find too little, leave the money alone and your connection clean.
+        Use the loop to withdraw 40 from `wallet`, but only if it is covered. Somebody else has a
+        card too. If you find too little, leave the money alone, and leave no watch behind.
       zh: |
-        从 `wallet` 取出 40，前提是余额足够。还有别人也拿着这个账户的卡。
-        如果发现钱不够，就别动它，并把你的连接收拾干净。
+        用这个循环从 `wallet` 取出 40，前提是余额足够。还有别人也拿着这个账户的卡。如果发现钱不够，
+        就不要取，也不要留下监视。
     rival:
       after: {reads: wallet, watching: wallet}
       sends: |
@@ -121,6 +133,7 @@ steps:
         expect:
           en: Watch and read `wallet`, and after a conflict read it again.
           zh: 先监视并读取 `wallet`；发生冲突之后，要重新读取。
+      - never: {writes: wallet}
       - data: {wallet: 20}
       - client: {name: A, transaction: no, watching: []}
     hints:
@@ -146,6 +159,18 @@ steps:
         A> DISCARD
     mistakes:
       - when:
+          any_of:
+            - step: {in: script, writes: wallet}
+            - step: {in: alone, command: SET, changes: {wallet: -40}, not: {watching: wallet}}
+        say:
+          en: |
+            A script or IFEQ can be safe too, and later chapters teach both. This task is practice
+            for WATCH. Type `:retry`.
+          zh: 脚本和 IFEQ 也可以做到安全，后面的章节会讲。不过这道题练的是 WATCH。输入 `:retry` 重来。
+        example: |
+          A> GET wallet
+          A> SET wallet 10 IFEQ 50
+      - when:
           data: {wallet: ..-1}
         say:
           en: Overdrawn. A retry must decide afresh, and not just repeat the write. Type `:retry`.
@@ -161,6 +186,19 @@ steps:
           A> MULTI
           A> DECRBY wallet 40
           A> EXEC
+          A> SET wallet 20
+      - when:
+          step: {writes: wallet, not: {guarded: wallet}}
+        say:
+          en: |
+            Nothing tied that write to a balance that you had read. Type `:retry`, and begin with
+            WATCH and GET.
+          zh: |
+            这次写入没有任何保护，余额可能早就不是你读到的那个了。输入 `:retry` 重来，
+            从 WATCH 和 GET 开始。
+        example: |
+          A> GET wallet
+          A> DECRBY wallet 40
     explain:
       en: The first read said yes, and the second said no. That is why the read is inside the loop.
       zh: 第一次读到的是“够”，第二次是“不够”。这就是读取必须放在循环里的原因。

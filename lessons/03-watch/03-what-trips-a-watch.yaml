@@ -40,21 +40,25 @@ steps:
       A> WATCH k
       :watches
     do:
-      en: |
-        That is the list. Can A spoil its own watch? Without MULTI, send `A> INCR k`. Afterwards,
-        look at `:watches` again.
-      zh: |
-        上面就是这份名单。A 自己能触发自己的监视吗？不开事务，直接发 `A> INCR k`，之后再看看 `:watches`。
+      en: That is the list. Can A trip its own watch? Without MULTI, send `A> INCR k`.
+      zh: 上面就是这份名单。A 自己能触发自己的监视吗？不开事务，直接发 `A> INCR k`。
     goal:
       - step: {by: A, writes: k, watching: k, in: alone}
+        expect:
+          en: A itself has to write `k`, while it is watching and outside MULTI.
+          zh: 要由 A 自己在监视期间写 `k`，而且不在事务里。
     hints:
       - en: Send the write from A itself, outside any transaction.
         zh: 由 A 自己来写，而且不要放在事务里。
     solution: |
       A> INCR k
     explain:
-      en: A is DIRTY by its own hand. Only writes inside the transaction itself are harmless.
-      zh: A 把自己弄成了 DIRTY。只有写在事务里面的命令才不会触发。
+      en: |
+        A is DIRTY by its own hand, as `:watches` now shows. Its own writes are harmless only
+        between MULTI and EXEC.
+      zh: |
+        A 把自己弄成了 DIRTY，用 `:watches` 就能看到。自己的写入，
+        只有放在 MULTI 和 EXEC 之间才不会触发监视。
 
   - id: declined
     setup: |
@@ -73,8 +77,8 @@ steps:
     command: |
       A> EXEC
     explain:
-      en: One declined, one failed, and one found its member there already. None of them wrote.
-      zh: 一条放弃了，一条出错了，一条发现成员已经存在。三条都没有真的写入。
+      en: SETNX declined, INCR failed, and SADD found its member there already. None wrote.
+      zh: SETNX 发现键已存在，INCR 报了错，SADD 发现成员已存在。三条都没有真的写入。
 
   - id: expiry
     setup: |
@@ -88,9 +92,12 @@ steps:
         `offer` has one second to live. In lessons time stands still, so move it with `:sleep 2`.
         Then send `EXEC`.
       zh: |
-        `offer` 还剩一秒就过期。课程里的时间是静止的，用 `:sleep 2` 把它往前拨，然后 `EXEC`。
+        `offer` 还剩一秒就过期。课程里的时间是静止的，用 `:sleep 2` 让时间过去两秒，然后 `EXEC`。
     goal:
       - step: {ending: nil, broken_by: expiry}
+        expect:
+          en: Let `offer` expire with `:sleep 2` before A sends EXEC.
+          zh: 要先用 `:sleep 2` 让 `offer` 自己过期，A 再发 EXEC。
     hints:
       - en: First `:sleep 2`, with its colon, and then `EXEC`.
         zh: 先输入 `:sleep 2`（别漏了冒号），再 `EXEC`。
@@ -110,15 +117,18 @@ steps:
       A> INCR key1
     challenge:
       en: |
-        A watches three keys, and `ghost` does not even exist. As B, make A's EXEC answer nil without
-        touching `key1` or `key2`, and leave no trace in the data. Then send A's EXEC.
+        A watches three keys, and `ghost` does not even exist. As B, doom A's transaction without
+        touching `key1` or `key2`, and leave no trace in the data. Then see `A> EXEC` answer nil.
       zh: |
-        A 监视着三个键，其中 `ghost` 根本不存在。请以 B 的身份让 A 的 EXEC 返回 nil：
-        不许碰 `key1` 和 `key2`，数据里也不能留下痕迹。最后发送 A 的 EXEC。
+        A 监视着三个键，其中 `ghost` 根本不存在。请以 B 的身份让 A 的事务注定失败：
+        不许碰 `key1` 和 `key2`，数据里也不能留下痕迹。最后发送 `A> EXEC`，它应当返回 nil。
     goal:
       - step: {by: A, ending: nil, broken_by: other}
       - never: [{writes: key1}, {writes: key2}]
       - data: {ghost: nil}
+        expect:
+          en: That is a trace. Remove it.
+          zh: 这就留下痕迹了，请把它删掉。
     hints:
       - en: Creating a watched key is a write. Removing it again does not clear the flag.
         zh: 创建被监视的键也是写入，再把它删掉并不会清除标记。
@@ -135,11 +145,22 @@ steps:
       - when:
           step: {ending: ran, by: A}
         say:
-          en: EXEC ran, so nothing had really been written. Deleting a missing key is no write. `:retry`.
+          en: |
+            EXEC ran, so no watched key had really been written. Deleting a missing key is no write.
+            Type `:retry`.
           zh: EXEC 执行了，说明没有发生真正的写入。删除一个不存在的键不算写入。输入 `:retry` 重来。
         example: |
           B> DEL ghost
           A> EXEC
+      - when:
+          any_of:
+            - step: {by: B, writes: key1}
+            - step: {by: B, writes: key2}
+        say:
+          en: That touched `key1` or `key2`. Type `:retry`, and think about the third key.
+          zh: 这样就碰到 `key1` 或 `key2` 了。输入 `:retry` 重来，想想第三个键。
+        example: |
+          B> SET key1 1
     explain:
       en: One touched key out of three is enough, and a missing key can be watched like any other.
       zh: 三个键里有一个被动过就够了；不存在的键，照样可以监视。

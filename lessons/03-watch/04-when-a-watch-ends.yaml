@@ -19,13 +19,14 @@ steps:
       A> WATCH stock
       B> DECR stock
       A> MULTI
+      A> DECR stock
       A> EXEC
       B> DECR stock
       A> MULTI
       A> DECR stock
     predict:
-      en: A watched once, got nil, and is trying again. B has written again too. What now?
-      zh: A 只 WATCH 了一次，得到 nil 后又试了一遍，而 B 也再次写了这个键。这次会怎样？
+      en: A watched once, got nil, and is trying again. B has taken the last one. And EXEC?
+      zh: A 只 WATCH 了一次，得到 nil 后又试了一遍，而最后一件已被 B 买走。EXEC 会回复什么？
     command: |
       A> EXEC
     explain:
@@ -49,6 +50,11 @@ steps:
           - {by: A, ending: discarded}
           - {writes: k, not: {by: A}}
           - {by: A, ending: ran, changes: {k: 1}}
+        expect:
+          en: |
+            The order is A's DISCARD, B's write, and then A's transaction. Start a line with `A>` or
+            `B>` to change client.
+          zh: 顺序是：A 发 DISCARD，B 写入，然后 A 执行事务。在行首写上 `A>` 或 `B>` 可以切换客户端。
     hints:
       - en: After `B> SET k 50` the prompt is B's. Go back with `A> MULTI`.
         zh: 输入 `B> SET k 50` 之后提示符就是 B 的了，用 `A> MULTI` 切回来。
@@ -93,9 +99,9 @@ steps:
     challenge:
       en: |
         A had watched and read `tickets` when its connection dropped. Finish A's purchase of one
-        ticket, in a way that could never oversell.
+        ticket, with a transaction that could never oversell.
       zh: |
-        A 已经监视并读取了 `tickets`，连接却断了。请替 A 买完这一张票，做法要保证绝不会超卖。
+        A 已经监视并读取了 `tickets`，连接却断了。请用事务替 A 买下这一张票，并保证绝不会超卖。
     goal:
       - step: {ending: clean, guarded: tickets, changes: {tickets: -1}}
       - data: {tickets: 1}
@@ -119,6 +125,28 @@ steps:
         C> EXEC
     mistakes:
       - when:
+          any_of:
+            - step: {in: script, writes: tickets}
+            - step: {in: alone, command: SET, changes: {tickets: -1}, not: {watching: tickets}}
+        say:
+          en: |
+            A script or IFEQ can be safe too, and later chapters teach both. This task is practice
+            for WATCH. Type `:retry`.
+          zh: 脚本和 IFEQ 也可以做到安全，后面的章节会讲。不过这道题练的是 WATCH。输入 `:retry` 重来。
+        example: |
+          A> EVAL "if redis.call('GET',KEYS[1])+0 > 0 then redis.call('DECR',KEYS[1]) end" 1 tickets
+      - when:
+          step: {in: alone, writes: tickets, watching: tickets}
+        say:
+          en: |
+            A watch guards only an EXEC, and that write ran by itself. Type `:retry`, and put it in
+            a transaction.
+          zh: 监视只对 EXEC 起作用，而这次写入是单独执行的。输入 `:retry` 重来，把它放进事务。
+        example: |
+          A> WATCH tickets
+          A> GET tickets
+          A> DECR tickets
+      - when:
           step: {writes: tickets, not: {watching: tickets}}
         say:
           en: The watch died with the old connection, so that write was unguarded. Type `:retry`.
@@ -130,7 +158,7 @@ steps:
       - when:
           step: {writes: tickets, watching: tickets, not: {guarded: tickets}}
         say:
-          en: You watched again, but went by the old read. B might have taken the last one. `:retry`.
+          en: You watched again, but went by the old read. B might have left none. Type `:retry`.
           zh: 你重新监视了，依据的却还是旧的读数，万一 B 买走的是最后一张呢？输入 `:retry` 重来。
         example: |
           A> WATCH tickets

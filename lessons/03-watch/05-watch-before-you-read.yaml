@@ -37,6 +37,31 @@ steps:
       A> WATCH counter
       A> MULTI
       A> SET counter 11
+    mistakes:
+      - when:
+          client: {name: A, dirty: yes}
+        say:
+          en: |
+            WATCH before GET is the right order, but this step shows the bug. Type `:retry`, and
+            send GET first.
+          zh: 先 WATCH 再 GET 是正确的顺序，可这一步要演示的是 bug。输入 `:retry` 重来，先发 GET。
+        example: |
+          A> WATCH counter
+          A> GET counter
+      - when:
+          step: {reply: QUEUED}
+        say:
+          en: |
+            Not quite the code above. It needs GET and WATCH before MULTI, and then
+            `SET counter 11`. Type `:retry`.
+          zh: |
+            和上面的代码还不一样：MULTI 之前要先 GET、再 WATCH，之后是 `SET counter 11`。
+            输入 `:retry` 重来。
+        example: |
+          A> GET counter
+          A> WATCH counter
+          A> MULTI
+          A> SET counter 16
 
   - id: lost
     predict:
@@ -67,18 +92,17 @@ steps:
     command: |
       A> EXEC
     explain:
-      en: A needless nil, which costs one retry. The right order can waste time, but never data.
-      zh: 这个 nil 有点冤，代价是多试一次。正确的顺序顶多浪费一点时间，绝不会弄丢数据。
+      en: A needless nil, which costs one retry. The right order can waste time, but loses no update.
+      zh: 这个 nil 有点冤，代价是多试一次。正确的顺序顶多浪费一点时间，却不会丢失更新。
 
   - id: challenge
     setup: |
       A> SET price 30
     challenge:
       en: |
-        Redis has no command for doubling. Double `price` yourself, in such a way that nobody's
-        change to it can be lost.
-      zh: |
-        Redis 没有“翻倍”命令。请你自己把 `price` 翻一倍，并保证别人对它的修改不会丢失。
+        Redis has no command for doubling. Double `price` with a transaction, in such a way that
+        nobody's change to it can be lost.
+      zh: Redis 没有“翻倍”命令。请用事务把 `price` 翻一倍，并保证别人对它的修改不会丢失。
     rival:
       after: {reads: price}
       sends: |
@@ -113,13 +137,40 @@ steps:
         A> EXEC
     mistakes:
       - when:
+          any_of:
+            - step: {in: script, writes: price}
+            - step: {in: alone, command: SET, changes: {price: 30..35}, not: {watching: price}}
+        say:
+          en: |
+            A script or IFEQ can be safe too, and later chapters teach both. This task is practice
+            for WATCH. Type `:retry`.
+          zh: 脚本和 IFEQ 也可以做到安全，后面的章节会讲。不过这道题练的是 WATCH。输入 `:retry` 重来。
+        example: |
+          A> GET price
+          A> GET price
+          A> SET price 70 IFEQ 35
+      - when:
           step: {ending: ran, writes: price, watching: price, not: {guarded: price}}
         say:
-          en: You read before WATCH, so a write in between would go unnoticed. Type `:retry`.
-          zh: 你是先读取、后 WATCH 的，两者之间的写入不会被发现。输入 `:retry` 重来。
+          en: You did not read after that WATCH, so your number may be stale. Type `:retry`.
+          zh: 这次 WATCH 之后你没有读取，手里的数可能已经过时了。输入 `:retry` 重来。
         example: |
           A> GET price
           A> WATCH price
+          A> MULTI
+          A> SET price 60
+          A> EXEC
+      - when:
+          step: {ending: ran, guarded: price, sets: {price: 60}}
+        say:
+          en: |
+            You read 35, but wrote the double of the old 30. Each round must work it out afresh.
+            Type `:retry`.
+          zh: 你读到的是 35，写入的却是原来那个 30 的两倍。每一轮都要重新计算。输入 `:retry` 重来。
+        example: |
+          A> GET price
+          A> WATCH price
+          A> GET price
           A> MULTI
           A> SET price 60
           A> EXEC

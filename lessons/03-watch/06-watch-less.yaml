@@ -28,10 +28,11 @@ steps:
       A> EXEC
     explain:
       en: |
-        WATCH covers a whole key, never one member or field. On a busy board, every player's score
-        cancels every other's.
+        WATCH covers a whole key, never one member or field. On a busy board, any player's score
+        aborts every other player's transaction.
       zh: |
-        WATCH 监视的是整个键，不能只盯某个成员或字段。排行榜一热闹，每个人的得分都会打断其他所有人。
+        WATCH 监视的是整个键，不能只盯某个成员或字段。排行榜一热闹，
+        任何人得分都会让其他人的事务中止。
 
   - id: one-command
     do:
@@ -54,6 +55,32 @@ steps:
         zh: 参数顺序是键、增量、成员，可以查 `help ZINCRBY`。
     solution: |
       A> ZINCRBY leaderboard 90 user1
+    alternatives:
+      - |
+        A> ZADD leaderboard INCR 90 user1
+    mistakes:
+      - when:
+          step: {sets: {leaderboard: {user1: 100}}, not: {changes: {leaderboard: {user1: 90}}}}
+        say:
+          en: |
+            Writing in 100 would wipe out any points that user1 has won since A read 10. Type
+            `:retry`, and let Redis add.
+          zh: |
+            直接写入 100，会抹掉 user1 在 A 读到 10 之后新得的分。输入 `:retry` 重来，
+            让 Redis 来做加法。
+        example: |
+          A> ZADD leaderboard 100 user1
+      - when:
+          step: {ending: ran, writes: leaderboard}
+        say:
+          en: |
+            That works, but one command needs no transaction around it. Type `:retry`, and send it
+            alone.
+          zh: 这样也行，但单条命令用不着包在事务里。输入 `:retry` 重来，直接发送它。
+        example: |
+          A> MULTI
+          A> ZINCRBY leaderboard 90 user1
+          A> EXEC
     explain:
       en: One command is indivisible already. It has no gap to guard, and it cannot get nil.
       zh: 单条命令本来就不可分割，没有空隙需要保护，也不会得到 nil。
@@ -108,6 +135,10 @@ steps:
         B> HINCRBY pages about 1
     goal:
       - step: {ending: clean, changes: {hits: 1, pages: {home: 1}}}
+      - step: {writes: hits, times: 1}
+        expect:
+          en: One visit may add to `hits` only once.
+          zh: 一次访问只能给 `hits` 加一次。
       - data: {pages: {home: 5}}
     hints:
       - en: Two writes need a transaction. Neither depends on a read, so neither needs a watch.
@@ -138,6 +169,21 @@ steps:
           A> INCR hits
           A> HINCRBY pages home 1
           A> EXEC
+      - when:
+          any_of:
+            - step: {in: alone, writes: hits}
+            - step: {in: alone, writes: pages}
+        say:
+          en: |
+            That ran by itself, so others can see one count without the other. Type `:retry`, and
+            put both in a transaction.
+          zh: 这条命令是单独执行的，别人会看到两个计数对不上。输入 `:retry` 重来，把两条都放进事务。
+        example: |
+          A> INCR hits
+          A> MULTI
+          A> INCR hits
+          A> HINCRBY pages home 1
+          A> EXEC
     explain:
-      en: MULTI keeps writes together. WATCH keeps a read true. Here you needed only the first.
-      zh: MULTI 让几次写入同时生效，WATCH 让读到的值保持有效。这里只需要前者。
+      en: MULTI keeps writes together. WATCH checks that a read still holds. You needed only MULTI.
+      zh: MULTI 让几次写入同时生效，WATCH 检查读到的值是否仍然有效。这里只需要前者。
