@@ -1,0 +1,19 @@
+"""The time and the peak memory of one run of the real program."""
+
+import os
+import subprocess
+import sys
+import time
+
+from tests.support.playing import TXSHELL
+
+
+def cost_of(*arguments):
+    """Seconds, and megabytes."""
+    started = time.perf_counter()
+    process = subprocess.Popen([*TXSHELL, *map(str, arguments)], stdout=subprocess.DEVNULL)
+    _, status, usage = os.wait4(process.pid, 0)
+    process.returncode = os.waitstatus_to_exitcode(status)
+    assert process.returncode == 0
+    megabytes = usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
+    return time.perf_counter() - started, megabytes

@@ -1,0 +1,62 @@
+"""What must hold for any input to the parsers that we wrote."""
+
+from contextlib import suppress
+from pathlib import Path
+
+from txshell.course.catalog import lesson_in
+from txshell.course.document import parse_document
+from txshell.errors import UserError
+from txshell.protocol.layout import format_reply
+from txshell.protocol.quoting import BadQuoting, format_command, printable_command, split_line
+from txshell.protocol.resp import ProtocolError, ReplyReader, RequestReader
+from txshell.shell.scripts import read_script
+
+
+def line(data):
+    text = data.decode(errors="surrogateescape")
+    with suppress(BadQuoting):
+        argv = split_line(text).argv
+        assert split_line(format_command(argv)).argv == argv
+        assert split_line(printable_command(text)).argv == argv
+
+
+def transcript(data):
+    text = data.decode(errors="replace")
+    with suppress(UserError):
+        items, _ = read_script(text)
+        numbers = [item.line for item in items]
+        assert numbers == sorted(set(numbers))
+
+
+def resp(data):
+    """However the bytes arrive, the same comes out."""
+    cut = data[0] % len(data) if data else 0
+    for reader, take, show in (
+        (RequestReader, RequestReader.commands, tuple),
+        (ReplyReader, ReplyReader.replies, format_reply),
+    ):
+        whole = _read(reader(), take, show, [data[1:]])
+        assert whole == _read(reader(), take, show, [data[1 : cut + 1], data[cut + 1 :]])
+
+
+def _read(reader, take, show, pieces):
+    found = []
+    try:
+        for piece in pieces:
+            reader.feed(piece)
+            for item in take(reader):
+                found.append(show(item))
+    except ProtocolError:
+        found.append("error")
+    return found
+
+
+def lesson(data):
+    path = Path("no-such-folder/lesson.yaml")
+    try:
+        assert lesson_in(parse_document(data.decode(errors="replace"), path), path).steps
+    except UserError as error:
+        assert str(error)
+
+
+TARGETS = {target.__name__: target for target in (line, transcript, resp, lesson)}
