@@ -94,11 +94,13 @@ steps:
       sends: |
         B> INCRBY pot 2
     goal:
-      - step:
-          ending: clean
-          sets: {pot: 0}
-          inside: {names: pot, reply: 5..}
-          not: {inside: {writes: pot, reply: 0}, not: {guarded: pot}}
+      - any_of:
+          - step:
+              ending: clean
+              sets: {pot: 0}
+              inside: {names: pot, reply: 5..}
+              not: {inside: {writes: pot, reply: 0}}
+          - step: {ending: clean, guarded: pot, sets: {pot: 0}}
         expect:
           en: One transaction should read `pot` while it is still full, and leave 0 in it.
           zh: 应当在同一个事务里，趁 `pot` 还没清零时读出它，并把它设为 0。
@@ -119,6 +121,17 @@ steps:
       - |
         A> MULTI
         A> GETDEL pot
+        A> SET pot 0
+        A> EXEC
+      - |
+        A> WATCH pot
+        A> GET pot
+        A> MULTI
+        A> SET pot 0
+        A> EXEC
+        A> WATCH pot
+        A> GET pot
+        A> MULTI
         A> SET pot 0
         A> EXEC
     mistakes:

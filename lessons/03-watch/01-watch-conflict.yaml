@@ -157,16 +157,15 @@ steps:
         只剩最后一件，两个买家都想要，由你一人分饰两角。A 打算用事务把 `stock` 减 1，却被 B 抢先买走。
         请让 A 的 EXEC 返回 nil，使 `stock` 最终是 0，而不是 -1。
     goal:
-      - in_order:
-          - {by: B, sets: {stock: 0}}
-          - {by: A, ending: nil, watching: stock, broken_by: other, would: {writes: stock}}
+      - step: {by: A, ending: nil, watching: stock, broken_by: other, would: {writes: stock}}
         expect:
           en: |
-            While A is watching `stock`, B should take the last item. Then A's EXEC, with its own
+            B should take the last item while A is watching `stock`. Then A's EXEC, with its own
             purchase queued, should answer nil.
           zh: |
             B 要在 A 监视 `stock` 期间买走最后一件；A 的队列里要有它自己的购买命令，
             随后 EXEC 返回 nil。
+      - in_order: [{by: B, sets: {stock: 0}}, {by: A, ending: nil}]
       - data: {stock: 0}
     hints:
       - en: A has to be watching `stock` before B writes it.

@@ -184,6 +184,18 @@ steps:
           A> INCR hits
           A> HINCRBY pages home 1
           A> EXEC
+      - when:
+          step: {ending: ran, writes: hits, not: {writes: pages}}
+        say:
+          en: |
+            That counted the hit without its page. Both belong in the same transaction. Type
+            `:retry`.
+          zh: |
+            `hits` 加上了，`pages` 却没有。两次写入要放在同一个事务里。输入 `:retry` 重来。
+        example: |
+          A> MULTI
+          A> INCR hits
+          A> EXEC
     explain:
       en: MULTI keeps writes together. WATCH checks that a read still holds. You needed only MULTI.
       zh: MULTI 让几次写入同时生效，WATCH 检查读到的值是否仍然有效。这里只需要前者。
