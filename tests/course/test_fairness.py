@@ -129,6 +129,13 @@ def test_a_wrecked_state_is_told_and_retry_mends_it(trying):
     assert talk(":retry", "GET a") == '"100"'
 
 
+@pytest.mark.parametrize("advice", ["You read before WATCH.", "Too early. Type `:retry`."])
+def test_a_mistake_that_wrecks_the_task_names_retry_once(trying, advice):
+    steps = TRANSFER.replace("You read before WATCH.", advice)
+    talk = trying(steps, "GET a; WATCH a; MULTI; DECRBY a 30; INCRBY b 30; EXEC")
+    assert talk.said.count(":retry") == 1
+
+
 def test_the_rival_acts_once_at_its_moment_and_again_after_undo(trying):
     talk = trying(RIVAL, "GET stock; WATCH stock")
     assert "a rival:\n(integer) 1" in talk("GET stock")

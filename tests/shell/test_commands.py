@@ -40,6 +40,12 @@ def test_the_timeline_has_a_column_for_each_client(talk):
     assert [[bool(cell) for cell in row[-2:]] for row in table.rows] == [[1, 0], [0, 1]]
 
 
+def test_an_empty_queue_is_not_counted_as_lost_commands(talk):
+    talk(":reset", "MULTI")
+    assert "with nothing queued" in talk(":disconnect")
+    assert "never ran" not in talk("MULTI", ":quit")
+
+
 def test_disconnecting_drops_the_queue_and_reset_drops_everything(talk):
     assert "its queued command never ran" in talk(":disconnect")
     assert talk("GET stock") == '"5"'

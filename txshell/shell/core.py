@@ -122,7 +122,7 @@ class Shell:
                 )
             )
             for client in self.session.backend.clients.values()
-            if client.queue is not None
+            if client.queue
         ]
 
     def _run_meta(self, text: str) -> list[Block]:

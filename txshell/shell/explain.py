@@ -251,6 +251,8 @@ def _outcome(ran: Ran) -> Text:
 
 
 def _discarded(event: TransactionDiscarded) -> Text:
+    if not event.queue:
+        return msg("The transaction was discarded, with nothing queued.")
     return plural(
         len(event.queue),
         "The transaction was discarded: its queued command never ran.",

@@ -9,7 +9,7 @@ from txshell.course.judging.checks import Check, Evidence, Shortfall, first_shor
 from txshell.course.judging.facts import Fact, RecordingSession
 from txshell.course.judging.patterns import Cast, Pattern
 from txshell.course.script import Script
-from txshell.i18n import Text, msg, sentences
+from txshell.i18n import Text, msg, render, sentences
 from txshell.protocol.transcript import Typed
 from txshell.shell.blocks import Block, Note, Verdict
 from txshell.shell.core import Preferences, Shell
@@ -168,7 +168,8 @@ class Attempt:
         elif self._steps_left >= (steps_before or 0):
             blocks = self.what_is_missing()
         self._steps_unanswered = 0
-        if self._steps_left == float("inf"):
+        is_told_to_retry = mistake and ":retry" in render(mistake.says, "en")
+        if self._steps_left == float("inf") and not is_told_to_retry:
             wrecked = msg(
                 "The usual way to the goal is closed from here. `:retry` starts this task afresh."
             )
