@@ -7,6 +7,7 @@ from markdown_it import MarkdownIt
 from tests.support.playing import ROOT, txshell
 from txshell.shell.core import Shell
 from txshell.ui.exports import MAX_DRAWN_STEPS, export
+from txshell.ui.pictures import as_svg
 
 CONFLICT = ROOT / "tests/transcripts/examples/28-watch-conflict.tx"
 HOSTILE = ["<script>x</script>", "[/x][red]:smile:", "a|b", r"a\\|b", "`c``", "**d**", "&amp;"]
@@ -91,3 +92,9 @@ def test_time_that_passed_at_the_prompt_is_written_as_sleep(tmp_path):
 def test_a_picture_of_too_many_steps_is_refused(tmp_path):
     ran = txshell("run", "-", "--export", tmp_path / "x.svg", stdin=f"{MAX_DRAWN_STEPS + 1} PING")
     assert (ran.returncode, "at most" in ran.stderr, list(tmp_path.glob("*.svg"))) == (2, True, [])
+
+
+def test_chinese_gets_two_cells_a_character_in_a_picture():
+    picture = ElementTree.fromstring(as_svg([[("", "abcd")], [("", "事务")]]))
+    lengths = {each.text: each.get("textLength") for each in picture.iter()}
+    assert lengths["事务"] == lengths["abcd"]

@@ -1,16 +1,21 @@
 """Styled lines as HTML or SVG, through rich. Neither loads anything from the network."""
 
+import html
 import io
 import re
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from txshell.ui.lines import Line, width_of
+from txshell.ui.lines import Line, cells, width_of
 
 if TYPE_CHECKING:
     from rich.console import Console
 
 _WEB_FONTS = re.compile(r"@font-face \{.*?\}", re.DOTALL)
+_RUN_OF_TEXT = re.compile(
+    r'x="(?P<x>[\d.]+)" y="(?P<y>[\d.]+)" textLength="(?P<length>[\d.]+)"(?P<rest>[^>]*)>'
+    r"(?P<text>[^<]*)<"
+)
 _NOT_IN_XML = str.maketrans({"\ufffe": "\\xef\\xbf\\xbe", "\uffff": "\\xef\\xbf\\xbf"})
 
 
@@ -22,7 +27,16 @@ def as_svg(lines: Sequence[Line], title: str = "txshell") -> str:
     from rich.terminal_theme import DEFAULT_TERMINAL_THEME
 
     picture = _recorded(lines).export_svg(title=title, theme=DEFAULT_TERMINAL_THEME, unique_id="tx")
-    return _WEB_FONTS.sub("", picture, count=2)
+    return _RUN_OF_TEXT.sub(_on_its_cells, _WEB_FONTS.sub("", picture, count=2))
+
+
+def _on_its_cells(run: re.Match[str]) -> str:
+    """rich gives a Chinese character one cell's length, and some viewers drop leading spaces."""
+    text = html.unescape(run["text"])
+    cell, shown = float(run["length"]) / max(len(text), 1), text.lstrip("\xa0")
+    x = float(run["x"]) + cell * (len(text) - len(shown))
+    place = f'x="{x:g}" y="{run["y"]}" textLength="{cell * cells(shown):g}"'
+    return f"{place}{run['rest']}>{html.escape(shown)}<"
 
 
 def _recorded(lines: Sequence[Line]) -> "Console":

@@ -44,7 +44,7 @@ def _hidden_state(snapshot: Snapshot, pen: Pen, width: int, height: int) -> list
         for table in (snapshot.watches, snapshot.queues)
     )
     if not snapshot.watches.rows and not snapshot.queues.rows:
-        return [_rule(pen.one_line(msg("no watches, no queues"), width), width)]
+        return [_rule([("", "  "), *pen.one_line(msg("no watches, no queues"), width)], width)]
     if not snapshot.watches.rows or not snapshot.queues.rows:
         return _at_most(watches if snapshot.watches.rows else queues, height)
     watches = _at_most(watches, max(height - len(queues), height // 2, 2))
