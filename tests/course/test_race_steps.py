@@ -6,7 +6,7 @@ import pytest
 
 from tests.support.lessons import learning, saved_outcomes, write_lesson
 from txshell.course.catalog import course_folder
-from txshell.shell.blocks import EditFile
+from txshell.shell.blocks import Echo, EditFile
 
 GIVEN = (course_folder() / "races" / "oversell.py").read_text()
 FIXED = """
@@ -38,6 +38,16 @@ def test_only_an_ordering_that_breaks_the_check_passes():
     assert "break" not in saved_outcomes("race-oversell")
     assert "You broke it" in talk(":again", "B", "A", "1 2")
     assert saved_outcomes("race-oversell")["break"] == "SOLVED"
+
+
+def test_the_first_command_of_a_move_is_not_taken_for_the_typed_line():
+    talk = learning("race-oversell")
+    talk(":skip", "A")
+    assert [(b.line, b.typed) for b in talk.blocks if isinstance(b, Echo)] == [("GET stock", False)]
+
+
+def test_a_program_is_not_shown_with_the_data_of_the_step_before():
+    assert "goes on from here" not in learning("race-write-skew")("-30", "", ":retry")
 
 
 def test_a_true_fix_passes(fixing, file):

@@ -121,6 +121,8 @@ class Tutor(Activity):
             state = self._state(
                 msg("Fresh data") if frame.setup else msg("The lesson goes on from here")
             )
+        if step.carries_python and not frame.setup:  # its program makes its own data
+            state = []
         shown = play_as_lesson(frame.show, self.shell)
         self._step_began = self.shell.session.timeline.position
         self._turn = step.begin(self.shell)

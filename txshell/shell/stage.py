@@ -96,7 +96,10 @@ class Stage:
             self._submit_item(Remark(1, typed.text))
             return []
         self._last_line_had_prompt = typed.prompted
-        return _marked_as_typed(self._submit_item(typed))
+        # What an answer sets going, such as the next command of a race, is not what was typed.
+        is_answer = self.activity.question() and not typed.is_meta
+        blocks = self._submit_item(typed)
+        return blocks if is_answer else _marked_as_typed(blocks)
 
     def _is_pasted_reply(self, typed: Typed) -> bool:
         """A terminal without bracketed paste gives a transcript line by line, replies and all."""

@@ -240,6 +240,18 @@ def _command(node: Node) -> Iterator[Clause]:
     yield Clause(msg("use {commands}", commands=_either(names)), holds)
 
 
+@clause("option")
+def _option(node: Node) -> Iterator[Clause]:
+    """For a safeguard such as NX, which leaves no trace when nobody is in the way."""
+    names = [item.string().upper() for item in node.items()]
+    wanted = {name.encode() for name in names}
+
+    def holds(fact: Fact, _: Cast) -> bool:
+        return any(word.upper() in wanted for ran in fact.commands for word in ran.argv[2:])
+
+    yield Clause(msg("use {commands}", commands=_either(names)), holds)
+
+
 _BREAKERS = {
     "other": msg("be aborted by another client's write"),
     "self": msg("be aborted by the client's own write"),
