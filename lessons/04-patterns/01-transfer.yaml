@@ -78,6 +78,17 @@ steps:
     solution: |
       A> HSET transaction:1 from user1 to user2 amount 200
       A> EXEC
+    mistakes:
+      - when:
+          step: {ending: ran, writes: "balance:user1", not: {writes: "transaction:1"}}
+        say:
+          en: |
+            The money has moved with no receipt. A crash now would leave no record of it. Type
+            `:retry`, and queue the HSET before EXEC.
+          zh: |
+            钱转走了，凭证却没写；这时程序一崩，就查不到这笔账了。输入 `:retry` 重来，先让 HSET 入队再 EXEC。
+        example: |
+          A> EXEC
     explain:
       en: If EXEC answers nil, there is no transfer and no receipt. They come and go together.
       zh: 如果 EXEC 返回 nil，就既没有转账，也没有凭证，两者同进同退。
@@ -87,8 +98,8 @@ steps:
       A> MSET balance:ann 300 balance:bob 40
     challenge:
       en: |
-        ann pays bob 120, if she has it. Record the `amount` in the hash `receipt:7`. Her account is
-        in use elsewhere.
+        ann pays bob 120, if she has it. Record it in the field `amount` of the hash `receipt:7`. Her
+        account is in use elsewhere.
       zh: |
         如果余额足够，ann 付给 bob 120，并把金额记在哈希 `receipt:7` 的 `amount` 字段里。
         她的账户同时还在别处使用。
@@ -97,12 +108,19 @@ steps:
       sends: |
         B> DECRBY balance:ann 50
     goal:
-      - step:
-          ending: clean
-          guarded: "balance:ann"
-          changes: {"balance:ann": -120, "balance:bob": 120}
-          sets: {"receipt:7": {amount: 120}}
-      - data: {"balance:ann": 130, "balance:bob": 160}
+      - any_of:
+          - - step:
+                ending: clean
+                guarded: "balance:ann"
+                changes: {"balance:ann": -120, "balance:bob": 120}
+                sets: {"receipt:7": {amount: 120}}
+            - data: {"balance:ann": 130}
+          - - step:
+                in: script
+                inside: [{reads: "balance:ann"}, {writes: "balance:ann"}]
+                changes: {"balance:ann": -120, "balance:bob": 120}
+                sets: {"receipt:7": {amount: 120}}
+      - data: {"balance:bob": 160}
     hints:
       - en: Watch and read the payer. Then queue three writes.
         zh: 监视并读取付款方，再让三次写入入队。
@@ -134,6 +152,13 @@ steps:
         A> MSET balance:ann 130 balance:bob 160
         A> HMSET receipt:7 from ann to bob amount 120
         A> EXEC
+      - |
+        A> EVAL "
+          if tonumber(redis.call('GET', KEYS[1])) < 120 then return 0 end
+          redis.call('DECRBY', KEYS[1], 120)
+          redis.call('INCRBY', KEYS[2], 120)
+          return redis.call('HSET', KEYS[3], 'amount', 120)
+        " 3 balance:ann balance:bob receipt:7
     mistakes:
       - when:
           step: {ending: ran, writes: "balance:ann", not: {guarded: "balance:ann"}}
@@ -150,6 +175,17 @@ steps:
           A> DECRBY balance:ann 120
           A> INCRBY balance:bob 120
           A> EXEC
+      - when:
+          step: {in: alone, writes: "balance:ann"}
+        say:
+          en: |
+            The debit went out on its own, so a crash now would lose the money. Type `:retry`, and
+            put all three writes in one transaction.
+          zh: |
+            扣款是单独执行的，这时程序一崩，钱就丢了。输入 `:retry` 重来，把三次写入放进同一个事务。
+        example: |
+          A> GET balance:ann
+          A> DECRBY balance:ann 120
     explain:
       en: One payment, and one receipt, however many rounds it took.
       zh: 不管试了几轮，都只有一笔付款、一张凭证。

@@ -69,6 +69,26 @@ steps:
       B> SADD purchased:iphone15 user456
       B> EXEC
       A> EXEC
+    mistakes:
+      - when:
+          step: {writes: "inventory:iphone15", not: {guarded: "inventory:iphone15"}}
+        say:
+          en: |
+            B took a phone with no watched read of the stock, which is the bug that you have just
+            seen. Type `:retry`, and have B begin with WATCH and GET.
+          zh: |
+            B 没有先监视、再读库存就下单了，这正是刚才的那个 bug。输入 `:retry` 重来，让 B 从 WATCH 和 GET 开始。
+        example: |
+          B> DECR inventory:iphone15
+      - when:
+          step: {by: A, ending: ran}
+        say:
+          en: |
+            A got there first. Type `:retry`, and let B finish before A sends EXEC.
+          zh: |
+            A 先抢到了。输入 `:retry` 重来，等 B 下完单再让 A 发 EXEC。
+        example: |
+          A> EXEC
     explain:
       en: Both watched, and the first EXEC won. A's name never reached the set of buyers.
       zh: 两边都在监视，先 EXEC 的赢。A 的名字没有进入买家集合。
@@ -100,10 +120,10 @@ steps:
       A> SADD guests ann
     challenge:
       en: |
-        Book one of the `seats` for `you`, and add that name to the set `guests`. Others are
-        booking too, and there must never be a guest without a seat.
+        `seats` counts the free seats. Book one, and add the name `you` to the set `guests`. Others
+        are booking too, and there must never be a guest without a seat.
       zh: |
-        替 `you` 从 `seats` 里订一个座位，并把这个名字加入集合 `guests`。
+        `seats` 是剩余的座位数。请订一个座位，并把名字 `you` 加入集合 `guests`。
         别人也在订，绝不能出现没有座位的客人。
     rival:
       after: {command: MULTI}
@@ -113,8 +133,16 @@ steps:
         B> SADD guests bob
         B> EXEC
     goal:
-      - step: {ending: clean, guarded: seats, changes: {seats: -1}, writes: guests}
-      - data: {seats: 0, guests: [ann, bob, you]}
+      - any_of:
+          - - step: {ending: clean, guarded: seats, changes: {seats: -1}, writes: guests}
+          - - step:
+                in: script
+                inside: [{reads: seats}, {writes: seats}]
+                changes: {seats: -1}
+                writes: guests
+      - any_of:
+          - - data: {seats: 0, guests: [ann, bob, you]}
+          - - data: {seats: 1, guests: [ann, you]}
     hints:
       - en: It is the loop again. The seat and the name go in one transaction.
         zh: 还是那个循环。扣座位和记名字要放在同一个事务里。
@@ -143,7 +171,25 @@ steps:
         A> SADD guests you
         A> SET seats 0
         A> EXEC
+      - |
+        A> EVAL "
+          if tonumber(redis.call('GET', KEYS[1])) < 1 then return 0 end
+          redis.call('DECR', KEYS[1])
+          return redis.call('SADD', KEYS[2], 'you')
+        " 2 seats guests
     mistakes:
+      - when:
+          step: {in: alone, writes: seats}
+        say:
+          en: |
+            The seat was taken outside a transaction, where a watch guards nothing and the name can
+            go missing. Type `:retry`.
+          zh: |
+            座位是在事务之外扣的：监视管不到它，名字也可能漏记。输入 `:retry` 重来。
+        example: |
+          A> WATCH seats
+          A> GET seats
+          A> DECR seats
       - when:
           step: {writes: seats, not: {guarded: seats}}
         say:
@@ -156,5 +202,5 @@ steps:
           A> SADD guests you
           A> EXEC
     explain:
-      en: Here the retry paid off. You lost a round, and still got the last seat.
-      zh: 这一次重试派上了用场：你输了一轮，却还是订到了最后一个座位。
+      en: Nil does not mean "sold out". A buyer who loses a round and reads again may still get a seat.
+      zh: nil 不等于“没座位了”。输掉一轮之后重新读取，照样可能订到。

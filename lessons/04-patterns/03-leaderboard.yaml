@@ -40,22 +40,50 @@ steps:
         Give player1 the 15 points properly. In one transaction, use `INCRBY` on
         `user:score:player1`, and `ZINCRBY game:leaderboard 15 player1`.
       zh: |
-        这回好好地给 player1 加 15 分：在同一个事务里对 `user:score:player1` 用 `INCRBY`，
+        这次用正确的做法给 player1 加 15 分：在同一个事务里对 `user:score:player1` 用 `INCRBY`，
         再加上 `ZINCRBY game:leaderboard 15 player1`。
     goal:
       - step:
           in: transaction
-          changes: {"user:score:player1": 15}
-          sets: {"game:leaderboard": {player1: 115}}
+          changes: {"user:score:player1": 15, "game:leaderboard": {player1: 15}}
       - data: {"user:score:player1": 115}
     hints:
       - en: MULTI, the two commands, EXEC. You decide nothing from a read, so there is no WATCH.
-        zh: MULTI、两条命令、EXEC。你不依据任何读数做判断，所以不用 WATCH。
+        zh: MULTI、两条命令、EXEC。你不需要根据读到的值做判断，所以不用 WATCH。
     solution: |
       A> MULTI
       A> INCRBY user:score:player1 15
       A> ZINCRBY game:leaderboard 15 player1
       A> EXEC
+    alternatives:
+      - |
+        A> MULTI
+        A> ZADD game:leaderboard INCR 15 player1
+        A> INCRBY user:score:player1 15
+        A> EXEC
+    mistakes:
+      - when:
+          step: {in: transaction, command: ZADD, not: {changes: {"game:leaderboard": {player1: 15}}}}
+        say:
+          en: |
+            A total that you worked out yourself would erase any points that arrived meanwhile. Type
+            `:retry`, and let ZINCRBY do the adding.
+          zh: |
+            把自己算好的总分写进去，会抹掉这期间别处加上的分。输入 `:retry` 重来，让 ZINCRBY 去做加法。
+        example: |
+          A> MULTI
+          A> INCRBY user:score:player1 15
+          A> ZADD game:leaderboard 115 player1
+          A> EXEC
+      - when:
+          step: {in: alone, writes: "user:score:player1"}
+        say:
+          en: |
+            That ran at once, so the two copies differ again. Type `:retry`, and begin with MULTI.
+          zh: |
+            这条命令立即执行了，两份数据又对不上了。输入 `:retry` 重来，先发 MULTI。
+        example: |
+          A> INCRBY user:score:player1 15
     explain:
       en: The two copies cannot be seen apart. No watch was needed, so nothing can abort it.
       zh: 两份数据再也不会被看到不一致。没用到监视，所以也不会被中止。
@@ -80,7 +108,12 @@ steps:
         B> ZINCRBY records 1 bob
         B> EXEC
     goal:
-      - step: {ending: clean, guarded: "best:ann", sets: {"best:ann": 90, records: {ann: 90}}}
+      - any_of:
+          - - step: {ending: clean, guarded: "best:ann", sets: {"best:ann": 90, records: {ann: 90}}}
+          - - step:
+                in: script
+                inside: [{reads: "best:ann"}, {writes: "best:ann"}]
+                sets: {"best:ann": 90, records: {ann: 90}}
     hints:
       - en: Now there is a decision, so there must be a watch. Which key does it rest on?
         zh: 这回有判断了，所以必须监视。判断依据的是哪个键？
@@ -101,6 +134,12 @@ steps:
         A> ZADD records GT 90 ann
         A> INCRBY best:ann 20
         A> EXEC
+      - |
+        A> EVAL "
+          if tonumber(redis.call('GET', KEYS[1])) >= 90 then return 0 end
+          redis.call('SET', KEYS[1], 90)
+          return redis.call('ZADD', KEYS[2], 90, 'ann')
+        " 2 best:ann records
     mistakes:
       - when:
           step: {ending: nil, watching: records}
@@ -117,8 +156,10 @@ steps:
       - when:
           step: {ending: ran, writes: "best:ann", not: {guarded: "best:ann"}}
         say:
-          en: Had ann scored 95 on another device just then, your 90 would have erased it. `:retry`.
-          zh: 要是 ann 恰好在另一台设备上得了 95 分，你的 90 就把它抹掉了。输入 `:retry` 重来。
+          en: |
+            Had ann scored 95 on another device just then, your 90 would have erased it. Type
+            `:retry`, and watch `best:ann` before you read it.
+          zh: 要是 ann 恰好在另一台设备上得了 95 分，你的 90 就把它抹掉了。输入 `:retry` 重来，先监视 `best:ann` 再读它。
         example: |
           A> GET best:ann
           A> MULTI
@@ -126,5 +167,5 @@ steps:
           A> ZADD records 90 ann
           A> EXEC
     explain:
-      en: bob wrote to the board in the middle of your transaction, and it did not matter.
-      zh: 你的事务进行到一半时，bob 写了排行榜，但这对你毫无影响。
+      en: Your decision rested on ann's key alone, so bob can write to the board as often as he likes.
+      zh: 你的判断只依赖 ann 自己的键，所以 bob 怎么刷榜都影响不到你。

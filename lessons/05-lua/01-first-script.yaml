@@ -17,14 +17,14 @@ steps:
       A> SET acc:a 50
     do:
       en: |
-        A queue has no "if", but Redis can run Lua, which has. EVAL takes a script, the number of
+        A queue has no "if". Lua has, and Redis can run it. EVAL takes a script, the number of
         keys, the keys, and then any other arguments. Try:
 
         ```
         EVAL "return redis.call('DECRBY', KEYS[1], ARGV[1])" 1 acc:a 30
         ```
       zh: |
-        队列里没有“如果”，但 Redis 能执行 Lua，而 Lua 有。EVAL 的参数依次是：脚本、键的个数、各个键、其他参数。试一试：
+        事务队列里写不了 if，Lua 脚本里可以，而 Redis 能直接执行 Lua。EVAL 的参数依次是：脚本、键的个数、各个键、其他参数。试一试：
 
         ```
         EVAL "return redis.call('DECRBY', KEYS[1], ARGV[1])" 1 acc:a 30
@@ -79,7 +79,7 @@ steps:
       " 2 balance:A balance:B -50
     explain:
       en: 30 is not less than -50, so A has just taken 50 **from** B. Atomic is not the same as right.
-      zh: 30 并不小于 -50，于是 A 反倒**从** B 那里拿走了 50。原子，不等于正确。
+      zh: 30 并不小于 -50，于是 A 反倒**从** B 那里拿走了 50。有原子性，不等于结果正确。
 
   - id: challenge
     setup: |
@@ -133,8 +133,10 @@ steps:
       - en: Begin with `local n = tonumber(ARGV[1])`. Lua joins conditions with `or`.
         zh: 先写 `local n = tonumber(ARGV[1])`。Lua 用 `or` 连接多个条件。
       - en: |
-          Refuse with `if n <= 0 or have < n then return -1 end`, and then return the reply of DECRBY.
+          Read `local have = tonumber(redis.call('GET', KEYS[1]))`. Refuse with
+          `if n <= 0 or have < n then return -1 end`, and then return the reply of DECRBY.
         zh: |
+          先读余额：`local have = tonumber(redis.call('GET', KEYS[1]))`。
           用 `if n <= 0 or have < n then return -1 end` 拒绝，然后返回 DECRBY 的回复。
     solution: |
       A> EVAL "
@@ -159,5 +161,5 @@ steps:
         example: |
           A> EVAL "if tonumber(redis.call('GET', KEYS[1])) < ARGV[1] then return -1 end" 1 wallet 30
     explain:
-      en: It passed five cases that you had not seen, and it needs no retry loop.
-      zh: 它通过了五种你没见过的情况，而且完全不需要重试循环。
+      en: It passed all five cases, with no WATCH and no retry loop.
+      zh: 五种情况全部通过，既没用 WATCH，也不需要重试循环。

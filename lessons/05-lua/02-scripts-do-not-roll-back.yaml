@@ -34,20 +34,41 @@ steps:
   - id: half-way
     setup: |
       A> MSET balance:A 100 balance:B frozen
+    choose:
+      en: |
+        A script makes three writes: `DECRBY balance:A 50`, `INCRBY balance:B 50` and `SET done yes`.
+        The second will fail. Which of the other two take effect?
+      zh: |
+        一个脚本依次做三次写入：`DECRBY balance:A 50`、`INCRBY balance:B 50`、`SET done yes`。
+        第二条会失败。另外两条哪些会生效？
+    options:
+      - wrong:
+          en: Neither, since a script is atomic.
+          zh: 都不会，因为脚本是原子的。
+        why:
+          en: Atomic here means that nobody comes in between. Nothing is undone.
+          zh: 这里的“原子”是指别人插不进来，并不会撤销已经做过的事。
+      - right:
+          en: Only the first.
+          zh: 只有第一条。
+      - wrong:
+          en: Both, as in MULTI.
+          zh: 两条都会，和 MULTI 一样。
+        why:
+          en: EXEC goes on after an error, but a failed `redis.call` ends the script.
+          zh: EXEC 遇到错误会接着执行，而 `redis.call` 一出错，脚本就结束了。
+
+  - id: half-way-seen
+    read:
+      en: The debit stays, as it would in MULTI. But unlike MULTI, the script does not go on.
+      zh: 扣款会保留下来，这一点和 MULTI 一样；不同的是，脚本不会继续往下执行。
     show: |
       A> EVAL "
         redis.call('DECRBY', KEYS[1], 50)
         redis.call('INCRBY', KEYS[2], 50)
         redis.call('SET', KEYS[3], 'yes')
       " 3 balance:A balance:B done
-    predict:
-      en: The second of three writes failed. What do `balance:A` and `done` hold now?
-      zh: 三次写入中的第二次失败了。现在 `balance:A` 和 `done` 里分别是什么？
-    command: |
       A> MGET balance:A done
-    explain:
-      en: The debit stayed, as it would in MULTI. But unlike MULTI, the script did not go on.
-      zh: 扣款保留了下来，这一点和 MULTI 一样；不同的是，脚本没有继续往下执行。
 
   - id: pcall
     setup: |
@@ -78,7 +99,7 @@ steps:
       A> EVAL "local r = redis.pcall('INCR', KEYS[1]); return 'got ' .. r.err" 1 balance:B
     explain:
       en: Now the script could refund the debit itself. Checking before writing is simpler still.
-      zh: 这样脚本就能自己把扣款退回去。不过，先检查再写入还要更简单。
+      zh: 这样脚本就能自己把扣款退回去。不过，先检查再写入更省事。
 
   - id: challenge
     setup: |
@@ -134,7 +155,7 @@ steps:
       - en: |
           `tonumber(redis.call('GET', KEYS[2]) or 0)` is 0 for a missing key, and nil for a word.
         zh: |
-          `tonumber(redis.call('GET', KEYS[2]) or 0)` 在键不存在时是 0，存的是单词时是 nil。
+          `tonumber(redis.call('GET', KEYS[2]) or 0)` 在键不存在时是 0，存的不是数字时是 nil。
     solution: |
       A> EVAL "
         local n = tonumber(ARGV[1])
@@ -162,5 +183,10 @@ steps:
         example: |
           A> EVAL "redis.call('DECRBY', KEYS[1], ARGV[1]); redis.call('INCRBY', KEYS[2], ARGV[1]); return 1" 2 from to 40
     explain:
-      en: That is as near to "all or nothing" as Redis comes, and it is your script that provides it.
-      zh: 在 Redis 里，这已经是最接近“要么全做，要么不做”的了，而提供这个保证的是你的脚本。
+      en: |
+        That is as near to "all or nothing" as Redis comes, and it is only as good as your checks:
+        `tonumber` accepts a payee holding 1.5, which INCRBY refuses. Crediting first, with
+        `redis.pcall`, covers that too.
+      zh: |
+        在 Redis 里，“要么全做，要么不做”最多只能做到这一步，而且全靠你检查得周全：收款方存的若是 1.5，
+        `tonumber` 认，INCRBY 却不认。先用 `redis.pcall` 入账、成功了再扣款，就连这种情况也能防住。

@@ -48,7 +48,7 @@ steps:
     show: |
       B> SCRIPT FLUSH
     predict:
-      en: An operator has emptied the cache, as a restart would. A knows nothing of it.
+      en: An operator has emptied the cache, as a restart would. A does not know. What does it get?
       zh: 运维清空了脚本缓存，效果和重启一样。A 对此毫不知情，它会得到什么？
     command: |
       A> EVALSHA d3c21d0c2b9ca22f82737626a27bcaf5d288f99f 1 some_key
@@ -75,10 +75,11 @@ steps:
       A> SET visits 0
     challenge:
       en: |
-        Count two `visits`, with a script of your own that adds 1. Run it by its digest both times,
-        and get over whatever happens in between.
+        Count two `visits`, with a script of your own that adds 1. Each time, try its digest
+        first. If that fails, recover, so that the visit still counts.
       zh: |
-        自己写一个加 1 的脚本，给 `visits` 记两次访问。两次都要通过摘要来执行，中间不管出什么状况，都要想办法解决。
+        自己写一个加 1 的脚本，给 `visits` 记两次访问。每次都先用摘要调用；
+        调用失败就想办法补救，别漏掉这次访问。
     rival:
       after: {in: script, writes: visits}
       say:
@@ -87,7 +88,12 @@ steps:
       sends: |
         B> SCRIPT FLUSH
     goal:
-      - step: {command: EVALSHA, changes: {visits: 1}, times: 2}
+      - any_of:
+          - - step: {command: EVALSHA, changes: {visits: 1}, times: 2}
+          - - in_order:
+                - {command: EVALSHA, changes: {visits: 1}}
+                - {command: EVALSHA, reply: NOSCRIPT}
+                - {in: script, changes: {visits: 1}}
       - data: {visits: 2}
     hints:
       - en: Load the script, and call it. When the cache is gone, load it again.
@@ -104,12 +110,18 @@ steps:
         A> EVALSHA 61636018f4e6b5817b89791bbed242f93fa089e3 1 visits
         A> EVAL "return redis.call('INCR', KEYS[1])" 1 elsewhere
         A> EVALSHA 61636018f4e6b5817b89791bbed242f93fa089e3 1 visits
+      - |
+        A> SCRIPT LOAD "return redis.call('INCR', KEYS[1])"
+        A> EVALSHA 61636018f4e6b5817b89791bbed242f93fa089e3 1 visits
+        A> EVALSHA 61636018f4e6b5817b89791bbed242f93fa089e3 1 visits
+        A> EVAL "return redis.call('INCR', KEYS[1])" 1 visits
     mistakes:
       - when:
-          step: {writes: visits, not: {command: EVALSHA}}
+          - step: {writes: visits, not: {command: EVALSHA}}
+          - never: {command: EVALSHA, reply: NOSCRIPT}
         say:
-          en: That counted a visit, but not through a digest. Type `:retry`, and use SCRIPT LOAD.
-          zh: 访问是记上了，但不是通过摘要执行的。输入 `:retry` 重来，用 SCRIPT LOAD。
+          en: That counted a visit without trying a digest first. Type `:retry`, and use SCRIPT LOAD.
+          zh: 访问是记上了，但没有先用摘要调用。输入 `:retry` 重来，用 SCRIPT LOAD。
         example: |
           A> EVAL "return redis.call('INCR', KEYS[1])" 1 visits
     explain:

@@ -24,11 +24,11 @@ steps:
       " 2 product:123:stock order:logs user:456
     do:
       en: |
-        That script sold the last item to A. Be the second buyer, with a shorter one that leaves out
-        the log: as B, run a script that answers 0 if `product:123:stock` is below 1.
+        That script sold the last item to A. Now come too late, as B. You need only its check: run a
+        script that reads `product:123:stock`, and answers 0 if it is below 1.
       zh: |
-        这个脚本把最后一件卖给了 A。现在你来当第二位买家，可以省掉记日志的部分：
-        以 B 的身份执行一个脚本，在 `product:123:stock` 小于 1 时返回 0。
+        这个脚本把最后一件卖给了 A。现在你来当晚到一步的 B，只写检查的部分就够了：
+        执行一个脚本，读取 `product:123:stock`，小于 1 就返回 0。
     goal:
       - step: {in: script, reads: "product:123:stock", reply: 0}
       - data: {"product:123:stock": 0}
@@ -65,11 +65,11 @@ steps:
     challenge:
       en: |
         Write the sale. `KEYS[1]` is the stock, `KEYS[2]` the set of buyers, and `ARGV[1]` the user.
-        Return 0 if there is no stock, -1 if this user has bought already, and otherwise sell one,
-        record the buyer, and return 1. Run it with `2 sale:stock sale:buyers u1`.
+        Return 0 if the stock is 0 or its key is missing, and -1 if this user has bought already.
+        Otherwise sell one, record the buyer, and return 1. Run it with `2 sale:stock sale:buyers u1`.
       zh: |
         请写出完整的秒杀脚本。`KEYS[1]` 是库存，`KEYS[2]` 是买家集合，`ARGV[1]` 是用户。
-        没货返回 0；该用户已经买过返回 -1；否则卖出一件、记下买家，返回 1。
+        没货（包括库存键不存在）返回 0；该用户已经买过返回 -1；否则卖出一件、记下买家，返回 1。
         用 `2 sale:stock sale:buyers u1` 执行它。
     goal:
       - script:
@@ -93,7 +93,7 @@ steps:
               -1
               A> GET stock
               4
-          - case: {en: sold out, zh: 已经售罄}
+          - case: {en: "sold out, so nobody is recorded", zh: 已经售罄，不该记下买家}
             commands: |
               A> SET stock 0
               A> EVAL $SCRIPT 2 stock buyers u3

@@ -23,7 +23,7 @@ steps:
         EVAL "for n = 1, 100 do redis.call('HINCRBY', KEYS[1], 'user:' .. n, 10) end" 1 user:points
         ```
       zh: |
-        脚本可以就在数据旁边跑循环。一次调用，给一百个用户各加十分：
+        脚本可以直接在服务器上跑循环。一次调用，给一百个用户各加十分：
 
         ```
         EVAL "for n = 1, 100 do redis.call('HINCRBY', KEYS[1], 'user:' .. n, 10) end" 1 user:points
@@ -94,10 +94,11 @@ steps:
     challenge:
       en: |
         Combine them. Read `price` for the customer. Then take one from `inventory` with a
-        **script**, which must run only if the price has not been written since you read it.
+        **script**, which must not run if anybody has written the price since you read it, even with
+        the same value.
       zh: |
         把两者结合起来。先替顾客读出 `price`，再用**脚本**把 `inventory` 减 1；
-        只有在你读过之后价格没被写过，这个脚本才可以执行。
+        你读过之后，只要有人写过价格（哪怕写的是同一个值），脚本就不能执行。
     rival:
       after: {command: MULTI}
       sends: |
@@ -133,6 +134,17 @@ steps:
         A> EXEC
     mistakes:
       - when:
+          step: {in: script, reads: price, writes: inventory, not: {ending: ran}}
+        say:
+          en: |
+            Comparing in the script is often enough, but it cannot see a price that was changed and
+            put back. Only WATCH notices every write. Type `:retry`.
+          zh: |
+            在脚本里比较通常够用，但价格改了又改回来，它就发现不了；只有 WATCH 能察觉每一次写入。输入 `:retry` 重来。
+        example: |
+          A> GET price
+          A> EVAL "if redis.call('GET', KEYS[2]) == ARGV[1] then return redis.call('DECR', KEYS[1]) end" 2 inventory price 20
+      - when:
           step: {in: script, writes: inventory, not: {ending: ran}}
         say:
           en: WATCH guards only an EXEC. A script that is sent alone runs regardless. Type `:retry`.
@@ -141,6 +153,19 @@ steps:
           A> WATCH price
           A> GET price
           A> EVAL "return redis.call('DECR', KEYS[1])" 1 inventory
+      - when:
+          step: {ending: ran, writes: inventory, not: {guarded: price}}
+        say:
+          en: |
+            That sold at a price that nothing guarded. Type `:retry`. In each round, watch `price`
+            and then read it.
+          zh: |
+            成交时价格没有受到保护。输入 `:retry` 重来；每一轮都要先监视 `price`，再读取它。
+        example: |
+          A> GET price
+          A> MULTI
+          A> EVAL "return redis.call('DECR', KEYS[1])" 1 inventory
+          A> EXEC
     explain:
-      en: When the price changed, the script never started.
+      en: In the round where the price changed, the script never started.
       zh: 价格变了的那一轮，脚本根本没有开始执行。

@@ -54,6 +54,9 @@ steps:
           - {in: script, writes: "rate:u1"}
           - {action: ":sleep"}
           - {in: script, sets: {"rate:u1": 2}, expires: {"rate:u1": 1}}
+        expect:
+          en: Run the script, then `:sleep 0.7`, and then the script again.
+          zh: 先执行脚本，再 `:sleep 0.7`，然后再执行一次脚本。
     hints:
       - en: Three lines. They are the script, `:sleep 0.7`, and the script again.
         zh: 一共三行：脚本、`:sleep 0.7`、再一次脚本。
@@ -61,6 +64,19 @@ steps:
       A> EVAL "local n = redis.call('INCR', KEYS[1]); redis.call('EXPIRE', KEYS[1], 1); return n" 1 rate:u1
       :sleep 0.7
       A> EVAL "local n = redis.call('INCR', KEYS[1]); redis.call('EXPIRE', KEYS[1], 1); return n" 1 rate:u1
+    mistakes:
+      - when:
+          - step: {in: script, sets: {"rate:u1": 2}}
+          - never: {action: ":sleep"}
+        say:
+          en: |
+            No time passed between those calls: here the clock moves only when you tell it to. Type
+            `:retry`, and put `:sleep 0.7` between them.
+          zh: |
+            这两次调用之间时间没有走：课程里的时钟要靠你来拨。输入 `:retry` 重来，在中间加上 `:sleep 0.7`。
+        example: |
+          A> EVAL "local n = redis.call('INCR', KEYS[1]); redis.call('EXPIRE', KEYS[1], 1); return n" 1 rate:u1
+          A> EVAL "local n = redis.call('INCR', KEYS[1]); redis.call('EXPIRE', KEYS[1], 1); return n" 1 rate:u1
 
   - id: third
     show: |

@@ -22,12 +22,17 @@ steps:
         有些事没法重试，比如发邮件，所以只能让一个客户端去做。锁其实就是一个键。
         用 `SET lock:job token-a NX EX 2` 加锁：NX 表示“没人占用才写入”，EX 2 让它 2 秒后自动释放，以防你中途崩溃。
     goal:
-      - step: {sets: {"lock:job": token-a}, expires: {"lock:job": 2}}
+      - any_of:
+          - - step: {option: NX, sets: {"lock:job": token-a}, expires: {"lock:job": 2}}
+          - - step: {command: SETNX, sets: {"lock:job": token-a}, expires: {"lock:job": 2}}
     hints:
       - en: It is one command. The value and the expiry have to arrive together.
         zh: 就是一条命令，值和过期时间必须同时写入。
     solution: |
       A> SET lock:job token-a NX EX 2
+    alternatives:
+      - |
+        A> SET lock:job token-a PX 2000 NX
     mistakes:
       - when:
           step: {expires: {"lock:job": -1}}
@@ -36,6 +41,16 @@ steps:
           zh: 你要是这时候崩溃了，这把锁就永远解不开。输入 `:retry` 重来，加上 `EX 2`。
         example: |
           A> SETNX lock:job token-a
+      - when:
+          step: {command: [SET, SETEX, PSETEX], writes: "lock:job", not: {option: NX}}
+        say:
+          en: |
+            Without NX, that would have overwritten the lock even if somebody held it. Type
+            `:retry`.
+          zh: |
+            不带 NX 的话，就算锁在别人手里，也会被你直接覆盖。输入 `:retry` 重来。
+        example: |
+          A> SET lock:job token-a EX 2
 
   - id: refused
     predict:
@@ -56,21 +71,28 @@ steps:
     goal:
       - in_order:
           - {event: {name: key-expired, key: "lock:job"}}
-          - {sets: {"lock:job": token-b}, expires: {"lock:job": 10}}
+          - {option: NX, expires: {"lock:job": 0.001..}}
+        expect:
+          en: Let A's lease run out with `:sleep 3`. Then send `B> SET lock:job token-b NX EX 10`.
+          zh: 先用 `:sleep 3` 等 A 的租期结束，再发送 `B> SET lock:job token-b NX EX 10`。
     hints:
       - en: After the sleep, send `B> SET lock:job token-b NX EX 10`.
         zh: sleep 之后，发送 `B> SET lock:job token-b NX EX 10`。
     solution: |
       :sleep 3
       B> SET lock:job token-b NX EX 10
+    alternatives:
+      - |
+        :sleep 3
+        B> SET lock:job token-b NX EX 2
     explain:
       en: Now two clients believe that they hold the lock. Nobody has told A.
       zh: 现在有两个客户端都以为自己拿着锁，没有人通知 A。
 
   - id: wrong-release
     predict:
-      en: A is done at last, and frees "its" lock. DEL answers with the number of keys removed.
-      zh: A 终于干完了，去释放“它的”锁。DEL 返回删掉的键的个数，这里会是多少？
+      en: A is done at last, and frees "its" lock. How many keys does its DEL remove?
+      zh: A 终于干完了，去释放“自己的”锁。DEL 返回删掉的键的个数，这里会是多少？
     command: |
       A> DEL lock:job
     explain:
@@ -83,10 +105,11 @@ steps:
     challenge:
       en: |
         Write a safe release: a script that deletes `KEYS[1]` and returns 1 only if it still holds
-        the token `ARGV[1]`, and otherwise returns 0. Use it to free `lock:report`.
+        the token `ARGV[1]`, and otherwise returns 0. Use it to free `lock:report`, which you took
+        with `token-a`.
       zh: |
         写一个安全的解锁脚本：只有当 `KEYS[1]` 里仍然是令牌 `ARGV[1]` 时才删除它并返回 1，否则返回 0。
-        用它释放 `lock:report`。
+        用它释放你以 `token-a` 加的锁 `lock:report`。
     goal:
       - script:
           - case: {en: your own lock, zh: 锁还是你的}
@@ -119,6 +142,8 @@ steps:
     alternatives:
       - |
         A> EVAL "if redis.call('get', KEYS[1]) == ARGV[1] then redis.call('unlink', KEYS[1]) return 1 else return 0 end" 1 lock:report token-a
+      - |
+        A> EVAL "return redis.call('DELEX', KEYS[1], 'IFEQ', ARGV[1])" 1 lock:report token-a
     mistakes:
       - when:
           step: {in: alone, command: [DEL, UNLINK], writes: "lock:report"}

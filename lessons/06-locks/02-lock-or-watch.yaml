@@ -5,10 +5,10 @@ title:
   zh: 用锁还是用 WATCH
 summary:
   en: |
-    A lock makes polite clients wait, and suits work that is costly or cannot be repeated. WATCH
+    A lock keeps polite clients out, and suits work that is costly or cannot be repeated. WATCH
     catches every writer, and suits work that is cheap to retry. For both, use both.
   zh: |
-    锁让守规矩的客户端等待，适合代价高或不能重做的事；WATCH 能发现任何人的写入，适合重试起来很便宜的事。
+    锁能挡住守规矩的客户端，适合代价高或不能重做的事；WATCH 能发现任何人的写入，适合重试代价很低的事。
     两样都要，就两样都用。
 
 steps:
@@ -19,7 +19,7 @@ steps:
       A> SET lock:user:u1 token-a NX EX 10
       B> SET lock:user:u1 token-b NX EX 10
     predict:
-      en: A holds the lock for user u1, and B stays away. C is old code that knows of no lock.
+      en: A holds the lock for user u1, and B stays away. C is old code that knows of no lock. What does it get?
       zh: A 拿着用户 u1 的锁，B 自觉让开了。C 是一段老代码，根本不知道有锁这回事。它会得到什么？
     command: |
       C> DECRBY balance:u1 10
@@ -34,11 +34,11 @@ steps:
       A> SET lock:user:u1 token-a NX EX 1
     do:
       en: |
-        A lease can also lapse. But a lock is a key, so you can watch it. Send `WATCH lock:user:u1`
-        and queue `DECRBY balance:u1 30`. Be slow, with `:sleep 2`, and then send `EXEC`.
+        A lease can also lapse. But a lock is a key, so you can watch it. Send `WATCH lock:user:u1`,
+        `MULTI` and `DECRBY balance:u1 30`. Be slow, with `:sleep 2`, and then send `EXEC`.
       zh: |
-        租期还可能到期。不过锁也是个键，可以监视它。发送 `WATCH lock:user:u1`，
-        让 `DECRBY balance:u1 30` 入队；用 `:sleep 2` 磨蹭一会儿，再 `EXEC`。
+        锁还可能中途过期。不过锁也是个键，可以监视它。依次发送 `WATCH lock:user:u1`、
+        `MULTI` 和 `DECRBY balance:u1 30`；用 `:sleep 2` 磨蹭一会儿，再 `EXEC`。
     goal:
       - step: {ending: nil, broken_by: expiry, would: {writes: "balance:u1"}}
     hints:
@@ -50,6 +50,32 @@ steps:
       A> DECRBY balance:u1 30
       :sleep 2
       A> EXEC
+    mistakes:
+      - when:
+          step: {in: alone, writes: "balance:u1"}
+        say:
+          en: |
+            That ran at once, and a watch guards only an EXEC. Type `:retry`, and send MULTI after
+            WATCH.
+          zh: |
+            这条命令立即执行了，而监视只管得了 EXEC。输入 `:retry` 重来，WATCH 之后先发 MULTI。
+        example: |
+          A> WATCH lock:user:u1
+          A> DECRBY balance:u1 30
+      - when:
+          step: {ending: ran, writes: "balance:u1"}
+        say:
+          en: |
+            The write went through, since the lock did not expire under your watch. Type `:retry`,
+            and put `:sleep 2` between WATCH and EXEC.
+          zh: |
+            写入成功了，因为锁并不是在你监视期间过期的。输入 `:retry` 重来，把 `:sleep 2` 放在 WATCH 和 EXEC 之间。
+        example: |
+          :sleep 2
+          A> WATCH lock:user:u1
+          A> MULTI
+          A> DECRBY balance:u1 30
+          A> EXEC
     explain:
       en: |
         No lease, no write. In real code, GET the lock after WATCH, to see that it is still yours.
@@ -86,10 +112,10 @@ steps:
     challenge:
       en: |
         Take the lock `lock:u2` with a lease, and then withdraw 30 from `balance:u2` after checking
-        it. Old code that ignores locks is about. Free your lock at the end.
+        it. Old code that ignores locks is about. At the end, free your lock safely.
       zh: |
         先给 `lock:u2` 加一把带租期的锁，检查余额后从 `balance:u2` 取出 30。
-        周围还有不理会锁的老代码。最后记得释放你的锁。
+        注意，还有不理会锁的老代码在跑。最后请安全地释放你的锁。
     rival:
       after: {command: MULTI}
       sends: |
@@ -98,11 +124,29 @@ steps:
       - in_order:
           - {expires: {"lock:u2": 0.001..}}
           - {ending: clean, guarded: "balance:u2", changes: {"balance:u2": -30}}
-      - data: {"balance:u2": 60}
-      - data: {"lock:u2": nil}
+      - any_of:
+          - - step: {option: NX, writes: "lock:u2"}
+          - - step: {command: SETNX, writes: "lock:u2"}
         expect:
-          en: Free the lock, if it is still yours.
-          zh: 如果锁还是你的，就释放它。
+          en: Take the lock only if it is free, with NX.
+          zh: 加锁要带 NX，没人占用时才能拿。
+      - data: {"balance:u2": 60}
+      - any_of:
+          - - in_order:
+                - {writes: "balance:u2"}
+                - {option: IFEQ, sets: {"lock:u2": nil}}
+          - - in_order:
+                - {writes: "balance:u2"}
+                - {in: script, reads: "lock:u2", sets: {"lock:u2": nil}}
+          - - in_order:
+                - {writes: "balance:u2"}
+                - {ending: clean, guarded: "lock:u2", sets: {"lock:u2": nil}}
+          - - step: {writes: "balance:u2", guarded: "lock:u2", sets: {"lock:u2": nil}}
+          - - step: {writes: "balance:u2", option: IFEQ, sets: {"lock:u2": nil}}
+          - - step: {writes: "balance:u2", in: script, reads: "lock:u2", sets: {"lock:u2": nil}}
+        expect:
+          en: After the withdrawal, free the lock in one step that checks your token.
+          zh: 取款之后再释放锁，核对令牌和删除要一步完成。
     hints:
       - en: The lock does not replace the WATCH loop. It goes round it.
         zh: 锁不能代替 WATCH 循环，它是套在循环外面的。
@@ -133,6 +177,19 @@ steps:
         A> SET balance:u2 60
         A> DEL lock:u2
         A> EXEC
+      - |
+        A> SET lock:u2 me NX EX 10
+        A> WATCH balance:u2
+        A> GET balance:u2
+        A> MULTI
+        A> DECRBY balance:u2 30
+        A> EXEC
+        A> WATCH balance:u2
+        A> GET balance:u2
+        A> MULTI
+        A> DECRBY balance:u2 30
+        A> EXEC
+        A> DELEX lock:u2 IFEQ me
     mistakes:
       - when:
           step: {writes: "balance:u2", not: {guarded: "balance:u2"}}
@@ -145,6 +202,37 @@ steps:
           A> MULTI
           A> SET balance:u2 70
           A> EXEC
+      - when:
+          step: {command: [SET, SETEX, PSETEX], writes: "lock:u2", not: {option: [NX, IFEQ]}}
+        say:
+          en: |
+            Without NX, that would have taken the lock from whoever held it. Type `:retry`.
+          zh: |
+            不带 NX 的话，别人手里的锁也会被你抢走。输入 `:retry` 重来。
+        example: |
+          A> SET lock:u2 me EX 10
+      - when:
+          step: {in: alone, sets: {"lock:u2": nil}, not: {option: IFEQ}}
+        say:
+          en: |
+            Had your lease run out, that would have freed somebody else's lock. Type `:retry`, and
+            release with last lesson's script, or with `DELEX lock:u2 IFEQ` and your token.
+          zh: |
+            万一租期已过，这样删掉的就是别人的锁。输入 `:retry` 重来，
+            改用上一课的脚本，或者 `DELEX lock:u2 IFEQ` 加上你的令牌。
+        example: |
+          A> SET lock:u2 me NX EX 10
+          A> WATCH balance:u2
+          A> GET balance:u2
+          A> MULTI
+          A> DECRBY balance:u2 30
+          A> EXEC
+          A> WATCH balance:u2
+          A> GET balance:u2
+          A> MULTI
+          A> DECRBY balance:u2 30
+          A> EXEC
+          A> DEL lock:u2
     explain:
       en: The lock keeps retries rare, and WATCH keeps the result right.
       zh: 锁让重试变得少见，WATCH 保证结果正确。

@@ -17,7 +17,7 @@ steps:
       A> SET price 30
     do:
       en: |
-        Doubling a price took five commands with WATCH. Redis 8.4 and later can do it in two.
+        Doubling a price takes five commands with WATCH. Redis 8.4 and later can do it in two.
         `GET price`, and then `SET price 60 IFEQ 30`: write 60, if it still equals 30. If that answers
         nil, read again, and double the new price.
       zh: |
@@ -41,6 +41,29 @@ steps:
       A> SET price 60 IFEQ 30
       A> GET price
       A> SET price 70 IFEQ 35
+    mistakes:
+      - when:
+          step: {writes: price, not: {option: IFEQ}}
+        say:
+          en: |
+            That write had no condition, so it would erase any change since your read. Type
+            `:retry`, and add IFEQ with the value that you read.
+          zh: |
+            这次写入不带条件，你读取之后别人做的修改都会被它覆盖。输入 `:retry` 重来，加上 IFEQ 和你读到的值。
+        example: |
+          A> GET price
+          A> SET price 60
+      - when:
+          - step: {writes: price}
+          - never: {reads: price}
+        say:
+          en: |
+            You knew the price from this screen, but a program has to read it. Type `:retry`, and
+            begin with `GET price`.
+          zh: |
+            你是从屏幕上看到价格的，程序可得自己去读。输入 `:retry` 重来，从 `GET price` 开始。
+        example: |
+          A> SET price 60 IFEQ 30
     explain:
       en: The same loop, but it keeps no state on the connection, so any pooled one will do.
       zh: 还是那个循环，但连接上不留任何状态，用连接池里的哪个连接都行。
@@ -78,8 +101,11 @@ steps:
         你用 `token-a` 加了两把锁，其中一把租期已过，换了主人。你的程序看不到这个屏幕，所以请对**两把**锁都发出释放命令。
         不用脚本，不用事务，也不能动新主人的锁。（见 `help DELEX`。）
     goal:
-      - step: {in: alone, command: DELEX, writes: "lock:mail"}
-      - step: {in: alone, command: DELEX, names: "lock:report", reply: 0}
+      - step: {in: alone, command: DELEX, option: IFEQ, writes: "lock:mail"}
+        expect:
+          en: Release `lock:mail` too, on condition that it holds your token.
+          zh: "`lock:mail` 也要释放，条件是里面仍然是你的令牌。"
+      - step: {in: alone, command: DELEX, option: IFEQ, names: "lock:report", reply: 0}
         expect:
           en: Send the same conditional release for `lock:report` too.
           zh: 对 `lock:report` 也发一条同样带条件的释放命令。
@@ -98,10 +124,21 @@ steps:
       - when:
           data: {"lock:report": nil}
         say:
-          en: That was B's lock. Delete only `IFEQ` your own token. Type `:retry`.
-          zh: 那是 B 的锁。只有 `IFEQ` 你自己的令牌时才能删。输入 `:retry` 重来。
+          en: That was the new owner's lock. Delete only `IFEQ` your own token. Type `:retry`.
+          zh: 那把锁已经是别人的了。删除时要用 `IFEQ` 核对自己的令牌。输入 `:retry` 重来。
         example: |
           A> DELEX lock:report
+      - when:
+          step: {writes: "lock:mail", not: {option: IFEQ}}
+        say:
+          en: |
+            That lock happened to be yours, but your code could not know. Type `:retry`, and delete
+            only `IFEQ` your own token.
+          zh: |
+            这把锁碰巧还是你的，可程序事先并不知道。输入 `:retry` 重来，删除时用 `IFEQ` 核对自己的令牌。
+        example: |
+          A> DELEX lock:mail
+          A> DELEX lock:report IFEQ token-a
     explain:
       en: One command does what the release script did. The 0 also tells you that your lease ran out.
       zh: 一条命令就顶替了解锁脚本。那个 0 还顺便告诉你：你的租期已经过了。

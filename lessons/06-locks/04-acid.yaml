@@ -54,18 +54,18 @@ steps:
       A> MULTI
       A> DECRBY acc:a 30
       A> INCRBY acc:b 30
-      A> EXEC
     predict:
-      en: "**Atomicity** means all or nothing. The credit failed. What is in `acc:a`?"
-      zh: "**原子性**是指要么全做，要么不做。入账失败了，`acc:a` 现在是多少？"
+      en: "**Atomicity** means all or nothing. The credit is going to fail. What does EXEC answer?"
+      zh: "**原子性**是指要么全做，要么不做。这笔入账注定会失败，EXEC 会回复什么？"
     command: |
-      A> GET acc:a
+      A> EXEC
     explain:
       en: |
-        In SQL you could send ROLLBACK now. It is not always automatic there either: by MySQL's
-        manual, most errors undo just the one statement. The difference is that SQL **can** roll back.
+        In SQL you would see the error before COMMIT, and could send ROLLBACK. It is not always
+        automatic there either: by MySQL's manual, most errors undo just the one statement. The
+        difference is that SQL **can** roll back.
       zh: |
-        在 SQL 里，这时你可以发 ROLLBACK。那边也不总是自动回滚：按 MySQL 手册的说法，多数错误只撤销出错的那一条语句。
+        在 SQL 里，你在 COMMIT 之前就能看到错误，可以发 ROLLBACK。SQL 也不总是自动回滚：按 MySQL 手册的说法，多数错误只撤销出错的那一条语句。
         区别在于，SQL **能够**回滚。
 
   - id: durability
@@ -77,8 +77,8 @@ steps:
           en: Yes. EXEC does not answer until it is on the disk.
           zh: 在。EXEC 要等数据落盘之后才返回。
         why:
-          en: EXEC does nothing special about the disk. It is saved like any other write.
-          zh: EXEC 对磁盘没有任何特殊处理，它和普通写入的保存方式一样。
+          en: EXEC waits for the disk no more than any other write does.
+          zh: 要不要等落盘，EXEC 和普通的写命令没有区别。
       - wrong:
           en: No. Redis keeps its data in memory and nowhere else.
           zh: 不在。Redis 的数据只放在内存里。
@@ -90,8 +90,8 @@ steps:
           zh: 要看服务器是怎么配置的。
     explain:
       en: |
-        Only with the append-only file on and `appendfsync always`. In the lesson `durability` you
-        pull the plug yourself.
+        It is sure to survive only with the append-only file on and `appendfsync always`. In the
+        lesson `durability` you pull the plug yourself.
       zh: |
         只有开启 AOF 并设置 `appendfsync always` 才有保证。在 `durability` 那一课里，你可以亲手拔一次电源。
 
@@ -134,4 +134,4 @@ steps:
           A> SET acc:x -10
     explain:
       en: Redis guards its own data types. Your rules are for your WATCH loop or script to guard.
-      zh: Redis 只守护它自己的数据类型。你的业务规则，要靠你的 WATCH 循环或脚本来守护。
+      zh: Redis 只检查数据类型。业务规则得靠你自己用 WATCH 循环或脚本来保证。

@@ -2,7 +2,7 @@ format: 1
 id: race-oversell
 title:
   en: Break a sale, then fix it
-  zh: 先弄坏一次抢购，再修好它
+  zh: 先让秒杀超卖，再修好它
 summary:
   en: |
     A test tries one ordering, and production tries them all. Between a read and the write that
@@ -10,7 +10,7 @@ summary:
     `txshell race FILE` judges your own code in the same way.
   zh: |
     一次测试只试一种顺序，线上却会把每种顺序都试一遍。读和依赖它的写之间，
-    要么能发现对手（WATCH），要么不留空隙（Lua）。`txshell race FILE` 也能这样评判你自己的代码。
+    要么能发现对手（WATCH），要么不留空隙（Lua）。`txshell race FILE` 也能这样检查你自己的代码。
 
 steps:
   - id: guess
@@ -51,22 +51,23 @@ steps:
     explain:
       en: |
         The second buyer's 1 was true when it was read, and stale when it was used. Of this
-        program's 6 orderings, 4 oversell. That is no probability: in a test one client is usually
-        done before the other begins, which is why the tests passed.
+        program's 6 orderings, 4 oversell. They are not equally likely: in a test one client is
+        usually done before the other begins, which is why the tests passed.
       zh: |
         后下手的买家读到的 1，读的时候是对的，用的时候已经过时了。这个程序共有 6 种顺序，其中 4 种会超卖。
-        这不是概率：测试里往往一个客户端跑完了另一个才开始，所以测试总能通过。
+        但各种顺序出现的机会并不均等：测试里往往一个客户端跑完了另一个才开始，所以测试总能通过。
 
   - id: watch
     fix:
       en: |
         Fix `client` with WATCH. In redis-py, take a pipeline: `with r.pipeline() as pipe:`. After
         `pipe.watch(key)` its commands run at once, and after `pipe.multi()` they are queued.
-        `pipe.execute()` sends EXEC, and raises `redis.WatchError` on nil.
+        `pipe.execute()` sends EXEC, and raises `redis.WatchError` on nil. Nobody may be sent away
+        while there is stock.
       zh: |
         用 WATCH 修好 `client`。在 redis-py 里要先拿一个 pipeline：`with r.pipeline() as pipe:`。
         `pipe.watch(key)` 之后，它的命令立即执行；`pipe.multi()` 之后，命令入队。
-        `pipe.execute()` 发送 EXEC，得到 nil 时抛出 `redis.WatchError`。
+        `pipe.execute()` 发送 EXEC，得到 nil 时抛出 `redis.WatchError`。只要还有货，就不能拒绝买家。
     program: ../races/oversell.py
     using: watch
     cases:
@@ -126,7 +127,7 @@ steps:
         one nil would have sent a buyer away with stock on the shelf.
       zh: |
         过时的读仍然会发生，只是依赖它的 EXEC 现在会返回 nil，买家于是重新读取。
-        第二条结论针对的是三个买家、两件商品：那时如果遇到一次 nil 就放弃，就会货还在却把买家赶走。
+        第二条结论针对的是三个买家、两件商品：这时要是一遇到 nil 就放弃，明明有货也会把买家拒之门外。
 
   - id: lua
     fix:
@@ -171,7 +172,7 @@ steps:
             return "bought"
     explain:
       en: |
-        Compare the numbers of orderings. With a script, a purchase is one step, so all that is
-        left to chance is who comes first.
+        There are far fewer orderings than with WATCH. The check and the write are one step, so all
+        that is left to chance is who comes first.
       zh: |
-        比较一下顺序的数量。用了脚本，一次购买就是一步，剩下的变数只有谁先谁后。
+        可能的顺序比用 WATCH 时少得多：判断和写入成了一步，剩下的变数只有谁先谁后。

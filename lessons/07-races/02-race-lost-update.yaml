@@ -75,10 +75,10 @@ steps:
   - id: fix
     fix:
       en: |
-        Make every award count, by any method. The score and the board must agree, and `client`
-        must return the total that its own 15 points made.
+        Make every award count, by any method. In the end the score and the board must agree, and
+        `client` must return the total that its own 15 points made.
       zh: |
-        方法不限，让每次加分都算数。分数和排行榜必须一致，`client` 要返回自己加上 15 分之后的总分。
+        方法不限，让每次加分都算数。分数和排行榜最终必须一致，`client` 要返回自己加上 15 分之后的总分。
     program: ../races/lost_update.py
     cases:
       - |
@@ -105,6 +105,11 @@ steps:
         def client(r, me):
             pipe = r.pipeline().incrby("score:ann", 15).zincrby("board", 15, "ann")
             return pipe.execute()[0]
+      - |
+        def client(r, me):
+            score = r.incrby("score:ann", 15)
+            r.zincrby("board", 15, "ann")
+            return score
     mistakes:
       - |
         def client(r, me):  # the board is written apart from the score
@@ -114,7 +119,9 @@ steps:
     explain:
       en: |
         `pipe.watch()` is one fix. A shorter one reads nothing: queue INCRBY and ZINCRBY in one
-        transaction. What was never read cannot go stale.
+        transaction. What was never read cannot go stale. Sent apart, those two also end right, but
+        `check` looks only at the end: a reader in between, or a crash, would find them out of step.
       zh: |
         `pipe.watch()` 是一种修法。还有更短的：什么都不读，把 INCRBY 和 ZINCRBY 放进同一个事务。
-        没读过的值，也就不会过时。
+        没读过的值，也就不会过时。这两条分开发，最终结果也对，但那是因为 `check` 只看结局：
+        中途有人来读，或者程序崩溃，两边就对不上了。

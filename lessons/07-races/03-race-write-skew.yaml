@@ -28,7 +28,7 @@ steps:
       A> EXEC
     explain:
       en: It ran, and the sum is -60. Nobody wrote `cash`, and that is all that A asked about.
-      zh: 它执行了，合计变成 -60。没有人写过 `cash`，而 A 关心的只有它。
+      zh: 它执行了，合计变成 -60。没有人写过 `cash`，而 A 只监视了这一个键。
 
   - id: break
     break:
@@ -37,7 +37,7 @@ steps:
         it pays from. Overdraw the customer all the same.
       zh: |
         刚才 B 没做任何防护。这次两个客户端都用了规范的 WATCH 循环，各自监视自己付款的账户。
-        请照样让客户透支。
+        即便如此，客户还是可能透支，请你把它重现出来。
     program: ../races/write_skew.py
     hints:
       - {en: "Each client takes three steps: WATCH, MGET, and the transaction.", zh: 每个客户端走三步：WATCH、MGET、事务。}
@@ -100,8 +100,9 @@ steps:
             return 0
     explain:
       en: |
-        Now a payment from either account aborts the other, which reads the new sum and decides
-        again. The price is a retry even when there was money for both.
+        Any fix has to make payments from the two accounts take turns. With both keys watched, one
+        payment aborts the other, which reads the new sum and decides again. The price is a retry,
+        or with a lock a wait, even when there was money for both.
       zh: |
-        现在任何一个账户付款，都会让另一笔中止；它重新读取合计，再做判断。
-        代价是：即使钱够付两笔，也可能多重试一次。
+        不管怎么修，都得让两个账户的付款分出先后。两个键都监视的话，一笔付款会让另一笔中止，后者重新读取合计再做判断。
+        代价是：即使钱够付两笔，也可能要重试一次；用锁则是要等一会儿。

@@ -6,11 +6,11 @@ title:
 summary:
   en: |
     A lock is only a key, and works only if every client keeps two rules: do not go on without it,
-    and do not free it unless you took it. No key expires in a race, so a lease that runs out in
-    mid-work is a further danger: see `lock-with-a-lease`.
+    and do not free it unless you took it. These races stop the clock, so they miss a further danger,
+    a lease that runs out in mid-work: see `lock-with-a-lease`.
   zh: |
     锁只是一个键，每个客户端都守住两条规矩它才有用：没拿到就不能往下走，不是自己拿的就不能释放。
-    竞态检查中键不会过期，所以“活没干完租期就到了”是另一重风险，见 `lock-with-a-lease`。
+    这里的竞态检查不会让键过期，所以查不出另一种风险：活没干完，租期先到了。见 `lock-with-a-lease`。
 
 steps:
   - id: guess
@@ -31,7 +31,7 @@ steps:
   - id: ignored
     break:
       en: Each client takes the lock, deposits 10, and frees the lock. Lose a deposit.
-      zh: 每个客户端先加锁，存入 10，再释放锁。请弄丢一笔存款。
+      zh: 每个客户端先加锁，存入 10，再释放锁。请找出一种会丢存款的顺序。
     program: ../races/lock_ignored.py
     hints:
       - {en: What does the program do with the reply to its SET NX?, zh: 程序是怎么处理 SET NX 的回复的？}
@@ -50,7 +50,7 @@ steps:
         if it is taken, and tidies up in a `finally`. Lose a deposit all the same.
       zh: |
         作者改好了这一点：现在客户端只有拿到锁才存款，拿不到就重试，并在 `finally` 里收尾。
-        请照样弄丢一笔存款。
+        可存款还是会丢，请你把它重现出来。
     program: ../races/lock_freed.py
     hints:
       - {en: "Let A take the lock and read. Then see what B does when it fails.", zh: 让 A 拿到锁并读出余额，再看看 B 加锁失败后做了什么。}
@@ -107,9 +107,9 @@ steps:
             r.delete("lock")
     explain:
       en: |
-        A client that waits for a lock may try any number of times, so such orderings cannot be
-        counted. But a failed try changes nothing, so the states are few, and all were visited.
-        For a plain deposit, INCRBY would need no lock at all.
+        For a plain deposit, INCRBY needs no lock at all. With a lock, a waiting client may try any
+        number of times, so the orderings cannot be counted. But a failed try changes nothing, so
+        the states are few, and `:check` visits them all.
       zh: |
-        等锁的客户端可以尝试任意多次，所以这样的顺序数不完。但失败的尝试不改变任何东西，
-        因此状态很少，而且全都检查过了。其实单纯存款用 INCRBY 就行，根本不需要锁。
+        单纯存款用 INCRBY 就行，根本不需要锁。用锁的话，等锁的客户端可以尝试任意多次，顺序就数不完了；
+        但失败的尝试不改变任何东西，所以状态很少，`:check` 能全部检查一遍。
