@@ -1,4 +1,4 @@
-"""`txshell lessons check` passes our course, and catches each way in which a lesson can be wrong."""
+"""`txshell lessons check` passes our course, and catches each way that a lesson can be wrong."""
 
 import json
 

@@ -124,6 +124,16 @@ def test_the_learner_can_be_the_scheduler(cli):
     assert "You broke it, with the ordering A B A B" in rest
 
 
+def test_playing_and_saving_number_the_steps_as_the_panes_do(cli, tmp_path):
+    sentence = "at step 3. That went stale at step 4"
+    said = cli("race", OVERSELL, "--play", stdin="A B A\n:why 3\n:why 4\n")[1]
+    assert sentence in said
+    assert "Step 3: B> GET stock" in said.replace("`", "")
+    assert "Step 4: A> DECRBY stock 1" in said.replace("`", "")
+    cli("race", OVERSELL, "--save", tmp_path / "failure.tx")
+    assert sentence in (tmp_path / "failure.tx").read_text()
+
+
 def test_assert_holds():
     assert assert_holds(RETRY) is None
     assert assert_holds(str(OVERSELL), clients=1) is None

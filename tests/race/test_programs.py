@@ -107,7 +107,7 @@ def test_everything_borrowed_is_given_back():
     [
         "while True:\n  try:\n    r.incr('n'); break\n  except: pass",
         "while True:\n  try: return r.incr('n')\n  except BaseException as e: kept = e",
-        "while True:\n try:\n  while True:\n   try: return r.incr('n')\n   except: pass\n except: 0",
+        "while True:\n try:\n  while True:\n   try: return r.incr('n')\n   except: 0\n except: 0",
         "try: r.incr('n')\nexcept: return 'swallowed'",
         "try: r.incr('n')\nfinally: return 1",
     ],

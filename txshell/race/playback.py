@@ -27,6 +27,11 @@ class Turn:
     stale: Sequence[Stale]  # what others had read, and this turn changed
     reads: Sequence[Read]  # what is still true after it
 
+    @property
+    def step_number(self) -> int:
+        """On the session's timeline. For a transaction, that of its EXEC."""
+        return self.steps[-1].number
+
 
 @dataclass(frozen=True, slots=True)
 class Ending:
@@ -64,7 +69,7 @@ class Playback:
     @property
     def position(self) -> int:
         """Where the session's timeline should be."""
-        return self.turns[-1].steps[-1].number if self.turns else self.set_up_position
+        return self.turns[-1].step_number if self.turns else self.set_up_position
 
     @property
     def waiting(self) -> list[str]:

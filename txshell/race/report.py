@@ -9,7 +9,7 @@ from txshell.errors import UserError
 from txshell.i18n import Text, joined, listed, msg, plural, render, sentences
 from txshell.race import lanes
 from txshell.race.bounds import Bound, Bounds
-from txshell.race.playback import Ending, Playback
+from txshell.race.playback import Ending, Playback, Turn
 from txshell.race.program import Program
 from txshell.race.runner import Sending
 from txshell.race.search import Outcome
@@ -125,7 +125,8 @@ def _failure(playback: Playback) -> Iterator[Part]:
         )
         yield Listing(lanes.timeline(playback, stale))
     yield from failure_parts(playback, ending)
-    yield from (stale_sentence(found, step) for found, step in _with_steps(playback, stale))
+    for found, step in _with_steps(playback, stale):
+        yield _stale_sentence(found, found.read.turn, step)
 
 
 def failure_parts(playback: Playback, ending: Ending) -> Iterator[Part]:
@@ -166,7 +167,12 @@ def _with_steps(playback: Playback, wanted: Sequence[Stale]) -> Iterator[tuple[S
         yield from ((stale, number) for stale in turn.stale if stale in wanted)
 
 
-def stale_sentence(stale: Stale, step: int) -> Text:
+def stale_on_the_timeline(playback: Playback, stale: Stale, turn: Turn) -> Text:
+    """With the numbers that the panes and `:timeline` show, which count the set-up too."""
+    return _stale_sentence(stale, playback.turns[stale.read.turn - 1].step_number, turn.step_number)
+
+
+def _stale_sentence(stale: Stale, read_at: int, step: int) -> Text:
     read = stale.read
     return msg(
         "{client}'s `{command}` gave `{old}` at step {then}. That went stale at step {step}, which"
@@ -174,7 +180,7 @@ def stale_sentence(stale: Stale, step: int) -> Text:
         client=read.client,
         command=lanes.command_in_brief(read.argv)[:60],
         old=lanes.reply_in_brief(read.reply)[:60],
-        then=read.turn,
+        then=read_at,
         step=step,
         new=lanes.reply_in_brief(stale.now)[:60],
     )

@@ -9,7 +9,7 @@ from txshell.protocol.quoting import format_command, printable
 from txshell.protocol.transcript import format_prompt
 from txshell.race import lanes
 from txshell.race.playback import Playback
-from txshell.race.report import harmful_staleness, stale_sentence
+from txshell.race.report import harmful_staleness, stale_on_the_timeline
 from txshell.race.runner import Sending
 from txshell.session.timeline import Entry
 
@@ -32,11 +32,12 @@ def _parts(playback: Playback, headline: Text) -> Iterator[Entry | Text]:
     if playback.set_up_position:
         yield msg("The set-up:")
         yield from session.timeline.since(0)[: playback.set_up_position]
-    for number, turn in enumerate(turns, 1):
-        place = lanes.place_label(turn.place, file)
+    for turn in turns:
+        number, place = turn.step_number, lanes.place_label(turn.place, file)
         yield msg("Step {step}, {place}: {code}", step=number, place=place, code=turn.place.code)
         yield from turn.steps
-        yield from (stale_sentence(found, number) for found in turn.stale if found in stale)
+        harmful = (found for found in turn.stale if found in stale)
+        yield from (stale_on_the_timeline(playback, found, turn) for found in harmful)
         if not isinstance(status := turn.then.status, Sending):
             yield msg("{client} {ending}", client=turn.client, ending=lanes.ending_in_brief(status))
     ending = playback.ending()

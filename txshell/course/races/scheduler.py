@@ -10,7 +10,7 @@ from txshell.protocol.transcript import Typed
 from txshell.race import lanes
 from txshell.race.playback import Ending, Playback, Turn
 from txshell.race.program import Program
-from txshell.race.report import failure_parts, next_line, stale_sentence
+from txshell.race.report import failure_parts, next_line, stale_on_the_timeline
 from txshell.race.runner import Sending
 from txshell.session.timeline import MAX_ENTRIES
 from txshell.shell.activity import Activity
@@ -104,8 +104,9 @@ class Scheduler:
 
     def _turn_blocks(self, turn: Turn) -> list[Block]:
         blocks = [block for step in turn.steps for block in self._shell.show_step(step)]
-        number = len(self.playback.turns)
-        blocks += [Note(stale_sentence(stale, number), stale.read.client) for stale in turn.stale]
+        for stale in turn.stale:
+            sentence = stale_on_the_timeline(self.playback, stale, turn)
+            blocks.append(Note(sentence, stale.read.client))
         if output := list(lanes.output_lines(turn.then, lanes.WIDTH)):
             blocks.append(Code(joined(output, "\n"), "text"))
         if not isinstance(status := turn.then.status, Sending):
