@@ -85,6 +85,17 @@ steps:
       - |
         :sleep 3
         B> SET lock:job token-b NX EX 2
+    mistakes:
+      - when:
+          step: {command: [SET, SETEX, PSETEX], writes: "lock:job", not: {option: NX}}
+        say:
+          en: |
+            Without NX, B would have got the lock even from a live owner. Type `:retry`.
+          zh: |
+            不带 NX 的话，就算锁还在别人手里，B 也能抢到。输入 `:retry` 重来。
+        example: |
+          :sleep 3
+          B> SET lock:job token-b EX 10
     explain:
       en: Now two clients believe that they hold the lock. Nobody has told A.
       zh: 现在有两个客户端都以为自己拿着锁，没有人通知 A。

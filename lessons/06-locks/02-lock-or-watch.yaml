@@ -233,6 +233,26 @@ steps:
           A> DECRBY balance:u2 30
           A> EXEC
           A> DEL lock:u2
+      - when:
+          step: {expires: {"lock:u2": -1}}
+        say:
+          en: |
+            That lock has no lease, so it would outlive a crash. Type `:retry`, and add `EX 10`.
+          zh: |
+            这把锁没有租期，你一崩溃它就永远解不开。输入 `:retry` 重来，加上 `EX 10`。
+        example: |
+          A> SET lock:u2 me NX
+      - when:
+          - step: {sets: {"lock:u2": nil}}
+          - never: {writes: "balance:u2"}
+        say:
+          en: |
+            You freed the lock before the work that it was for. Take it again, and then withdraw.
+          zh: |
+            还没取款，你就把锁释放了。请重新加锁，再取款。
+        example: |
+          A> SET lock:u2 me NX EX 10
+          A> DELEX lock:u2 IFEQ me
     explain:
       en: The lock keeps retries rare, and WATCH keeps the result right.
       zh: 锁让重试变得少见，WATCH 保证结果正确。

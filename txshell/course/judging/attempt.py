@@ -9,6 +9,7 @@ from txshell.course.judging.checks import Check, Evidence, Shortfall, first_shor
 from txshell.course.judging.facts import Fact, RecordingSession
 from txshell.course.judging.patterns import Cast, Pattern
 from txshell.course.script import Script
+from txshell.engine.events import TransactionAborted
 from txshell.i18n import Text, msg, render, sentences
 from txshell.protocol.transcript import Typed
 from txshell.shell.blocks import Block, Note, Verdict
@@ -165,7 +166,7 @@ class Attempt:
         if mistake:
             self.mistakes_made.append(mistake)
             blocks = [Verdict(False, mistake.says)]
-        elif self._steps_left >= (steps_before or 0):
+        elif self._steps_left >= (steps_before or 0) and not self._lost_to_rival(moves):
             blocks = self.what_is_missing()
         self._steps_unanswered = 0
         is_told_to_retry = mistake and ":retry" in render(mistake.says, "en")
@@ -175,6 +176,12 @@ class Attempt:
             )
             blocks.append(Note(wrecked))
         return blocks
+
+    def _lost_to_rival(self, moves: Sequence[Fact]) -> bool:
+        """The task means this nil to happen, so it is no sign that the learner is astray."""
+        rivals = {name for rival in self.goal.rivals for name in rival.sends.clients}
+        aborted = moves[-1].event(TransactionAborted)
+        return bool(aborted and any(b.cause and b.cause.client in rivals for b in aborted.breaks))
 
     def _steps_to_finish(self) -> float:
         """The shortest tail of a listed solution that would still pass, found by trying them.
