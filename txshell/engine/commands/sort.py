@@ -4,7 +4,7 @@ from collections import deque
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from txshell.engine.arguments import Options, c_string, integer
+from txshell.engine.arguments import Options, c_string, integer, keyword
 from txshell.engine.call import Call
 from txshell.engine.commands.strings import string_or_none
 from txshell.engine.failures import CommandError, syntax_error
@@ -15,6 +15,8 @@ from txshell.engine.registry import command
 from txshell.engine.slots import slot_of, slot_of_pattern
 from txshell.i18n import msg
 from txshell.protocol.replies import Argv, Reply
+
+_VALUES_AFTER = {b"LIMIT": 2, b"GET": 1, b"BY": 1}
 
 
 @dataclass(slots=True)
@@ -64,10 +66,13 @@ def _check_slot(option: str, pattern: bytes, slot: int | None) -> None:
 
 
 def _keys(argv: Argv) -> Sequence[bytes]:
-    try:
-        destination = _parse(argv[2:]).destination
-    except CommandError:
-        destination = None
+    """A cluster asks before the options are checked, so this must not mind bad ones."""
+    destination, at = None, 2
+    while at < len(argv) - 1:
+        option = keyword(argv[at])
+        if option == b"STORE":
+            destination = argv[at + 1]
+        at += 1 + _VALUES_AFTER.get(option, 0)
     return argv[1:2] if destination is None else (argv[1], destination)
 
 

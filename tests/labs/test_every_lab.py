@@ -1,0 +1,86 @@
+"""What holds for all the labs: undo, transcripts, refusals, and silence when off."""
+
+import pickle
+import re
+
+import pytest
+
+from tests.support.labs import Lab, lines_of
+from tests.support.playing import play, txshell
+from txshell.course.script import Script
+from txshell.errors import UserError
+from txshell.protocol.transcript import split_prompt
+from txshell.shell.blocks import Echo
+from txshell.shell.handout import transcript_of
+
+TOUR = lines_of("""
+    :latency 20 ; A> :pipeline ; A> SET a 1 ; A> SET b 1 ; A> :pipeline send 1 ; B> GET b
+    A> :pipeline send 1 ; A> CONFIG SET appendonly yes ; A> INCR a ; :sleep 1 ; A> INCR a
+    :aof cut 3 ; :crash process ; A> GET a ; :replica attach R ; :replica lag 100 ; A> INCR a
+    R> GET a ; A> WAIT 1 0 ; R> GET a ; A> INCR a ; :failover ; :cluster on ; A> MGET a b
+    :busy on ; A> SAVE ; :crash power ; A> GET a ; :reset
+""")
+
+
+def state(lab):
+    return pickle.loads(pickle.dumps((lab.data, lab.labs.outlook(), lab.session.clock.now())))
+
+
+def test_undo_and_redo_pass_through_the_same_states():
+    lab, states = Lab(), []
+    for line in TOUR:
+        states.append(state(lab))
+        lab.type(line)
+    assert lab.status == ""
+    for earlier in reversed(states):
+        lab.type(":undo")
+        assert state(lab) == earlier
+    for later in states[1:]:
+        lab.type(":redo")
+        assert state(lab) == later
+
+
+def test_an_export_plays_back_the_same():
+    lab = Lab("\n".join(TOUR))
+    blocks = transcript_of(lab.session, "en")
+    text = "".join((b.prompt + b.line if isinstance(b, Echo) else b.text) + "\n" for b in blocks)
+    assert play(text) == text
+
+
+def test_the_output_of_run_is_valid_input():
+    first = txshell("run", "-", stdin="\n".join(["M> MONITOR", *TOUR]))
+    assert first.returncode == 0 and '[0 B:0] "GET" "b"' in first.stdout
+    assert play(first.stdout) == re.sub(r"(?m)^#.*\n", "", first.stdout)
+    assert txshell("run", "--check", "-", stdin=first.stdout).returncode == 0
+
+
+@pytest.mark.parametrize(
+    "line", [":latency 5", ":pipeline", ":crash power", ":replica on", ":cluster on", ":busy on"]
+)
+def test_a_lab_says_that_it_is_a_simulation(line):
+    assert "Simulated" in Lab(line).notes
+
+
+def test_labs_that_are_off_add_nothing_to_a_step():
+    lab = Lab("SET a 1")
+    assert (lab.last.events, lab.notes, lab.status) == ((), "", "")
+
+
+@pytest.mark.parametrize(
+    "line",
+    lines_of("""
+        :latency x ; :latency -1 ; :latency nan ; :pipeline send ; :pipeline x ; :aof ; :aof cut 1
+        :crash x ; :replica x ; :replica lag ; :replica lag -1 ; :replica on 1 ; :failover
+        :replica attach (primary) ; :cluster x ; :busy x ; :stalls 0
+    """),
+)
+def test_a_slip_is_refused_and_changes_nothing(line):
+    lab = Lab()
+    assert lab.refusal(line)
+    assert state(lab) == state(Lab())
+
+
+@pytest.mark.parametrize("line", [":aof save x", ':AOF "Save" x', "：aof save x"])
+def test_a_lesson_cannot_write_a_file(line):
+    with pytest.raises(UserError, match="may not use"):
+        Script().refuse_unsafe(split_prompt(line))
