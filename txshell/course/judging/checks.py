@@ -13,6 +13,7 @@ from txshell.course.judging.facts import Fact, Held, RecordingSession
 from txshell.course.judging.patterns import Cast, Pattern, describe, in_order, read_pattern
 from txshell.course.judging.script_cases import first_failure, read_cases
 from txshell.engine.client import Client
+from txshell.engine.config import SETTINGS, shown
 from txshell.engine.events import ScriptRan, Step
 from txshell.i18n import Text, listed, msg, sentences
 from txshell.protocol.replies import to_bytes, to_text
@@ -172,6 +173,24 @@ def _client(node: Node) -> Check:
             msg("{client} should {what}.", client=client.name, what=lack),
             msg("{client} is now: {state}.", client=client.name, state=state),
         )
+
+    return judge
+
+
+@check("config")
+def _config(node: Node) -> Check:
+    given = node.fields((), [name.decode() for name in SETTINGS])
+    wanted = {name: value.string() for name, value in given.items()}
+
+    def judge(evidence: Evidence) -> Shortfall | None:
+        settings = shown(evidence.session.simulation.engine.config)
+        for name, value in wanted.items():
+            if (found := settings[name.encode()].decode()) != value:
+                return Shortfall(
+                    msg("The setting `{name}` should be `{value}`.", name=name, value=value),
+                    msg("It is `{value}`.", value=found),
+                )
+        return None
 
     return judge
 

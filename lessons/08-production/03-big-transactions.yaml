@@ -1,0 +1,180 @@
+format: 1
+id: big-transactions
+title:
+  en: Big transactions
+  zh: 大事务
+summary:
+  en: |
+    Nobody gets in during an EXEC or a script, so everybody waits for it. Keep each one short: bound
+    its loops, mind commands that cost as much as the key is big, and split bulk work into batches
+    that are each right by themselves.
+  zh: |
+    EXEC 或脚本执行期间谁也插不进来，也就是说，所有人都在等它。每一步都要短：循环要有上限，
+    留意那些键越大越慢的命令，大批量的工作要拆成各自完整的小批。
+
+steps:
+  - id: stall
+    setup: |
+      A> SET stock 3
+    read:
+      en: |
+        Isolation has a price. A adds 2,000 items to a list in one step, and `:stalls` shows how long
+        each step kept the server to itself. Redis is far quicker than txshell, but it too runs one
+        command at a time: B's GET would have waited for all of it.
+      zh: |
+        隔离是有代价的。A 在一步里往列表加了 2000 个元素，`:stalls` 显示每一步独占了服务器多久。
+        Redis 比 txshell 快得多，但它同样一次只执行一条命令：B 的 GET 要是赶上了，就得从头等到尾。
+    show: |
+      A> EVAL "for i = 1, 2000 do redis.call('RPUSH', KEYS[1], i) end" 1 log
+      B> GET stock
+      :stalls 2
+
+  - id: which
+    setup: |
+      A> PING
+    choose:
+      en: The list `log` has grown to ten million items. Which of these holds everyone up longest?
+      zh: 列表 `log` 已经涨到一千万个元素。下面哪一种让大家等得最久？
+    options:
+      - wrong:
+          en: MULTI, one RPUSH, a coffee break, and then EXEC.
+          zh: MULTI，一条 RPUSH，去喝杯咖啡，回来再 EXEC。
+        why:
+          en: Others are served while a client queues. They wait only while EXEC runs.
+          zh: 入队期间别人照常得到服务，只有 EXEC 执行时才需要等。
+      - wrong:
+          en: A transaction with a hundred `LPOP log`.
+          zh: 一个包含一百条 `LPOP log` 的事务。
+        why:
+          en: Each pop costs the same however long the list is. A hundred are over in no time.
+          zh: 列表再长，弹出一个元素的开销也不变，一百次转眼就完了。
+      - right:
+          en: A transaction with one `LRANGE log 0 -1`.
+          zh: 一个只有一条 `LRANGE log 0 -1` 的事务。
+    explain:
+      en: |
+        Count the work, not the commands. KEYS, SMEMBERS, HGETALL and DEL also cost as much as the
+        data is big. Read with SCAN and its relatives, and delete a big key with UNLINK.
+      zh: |
+        要看的是工作量，不是命令条数。KEYS、SMEMBERS、HGETALL 和 DEL 也是数据越大越慢。
+        读取用 SCAN 一类的命令，删除大键用 UNLINK。
+
+  - id: busy
+    setup: |
+      A> SET stock 3
+      :busy on
+    show: |
+      A> EVAL "while true do end" 0
+    predict:
+      en: A's script has a bug, and never ends. Five seconds later, what does B get?
+      zh: A 的脚本有 bug，永远不会结束。五秒之后，B 会得到什么？
+    command: |
+      B> GET stock
+    explain:
+      en: |
+        After `busy-reply-threshold`, five seconds by default, Redis begins to answer, but only to
+        refuse. It does not stop the script.
+      zh: |
+        超过 `busy-reply-threshold`（默认五秒）之后，Redis 开始回复了，但只是拒绝。它不会去终止脚本。
+
+  - id: kill
+    do:
+      en: The error names a way out. As B, stop A's script.
+      zh: 错误信息里给出了办法。请以 B 的身份终止 A 的脚本。
+    goal:
+      - step: {command: SCRIPT KILL, reply: OK}
+    hints:
+      - en: A is still waiting for its reply, so begin the line with `B>`.
+        zh: A 还在等回复，所以这一行要以 `B>` 开头。
+    solution: |
+      B> SCRIPT KILL
+    explain:
+      en: A got its reply at last, an error. The script had written nothing, so no harm is done.
+      zh: A 终于等到了回复，是一个错误。脚本什么都没写过，所以没有造成损害。
+
+  - id: unkillable
+    setup: |
+      A> SET stock 3
+      :busy on
+    show: |
+      A> EVAL "redis.call('DECR', KEYS[1]) while true do end" 1 stock
+    predict:
+      en: This one wrote before it got stuck. Remember that Redis has no rollback. What now?
+      zh: 这个脚本是写过数据之后才卡住的。别忘了 Redis 不会回滚。这次会怎样？
+    command: |
+      B> SCRIPT KILL
+    explain:
+      en: |
+        Killing it would show everyone half a script. All that is left is to stop the server without
+        saving, and start again from the disk. Here that is `:crash process`.
+      zh: |
+        终止它，就等于把执行了一半的脚本暴露给所有人。唯一的出路是不保存、直接关掉服务器，再从磁盘恢复。
+        在这里就是 `:crash process`。
+
+  - id: challenge
+    setup: |
+      A> HSET points ann 0 bob 0 cat 0 dan 0
+      A> SET done 0
+    challenge:
+      en: |
+        Give all four users in the hash `points` 10 more. Pretend that they are millions: at most two
+        users to a step. `done` must always say how many have been paid, so that the job could go on
+        after a crash.
+      zh: |
+        给哈希 `points` 里的四个用户各加 10 分。就当他们有几百万人：每一步最多处理两个用户。
+        `done` 在任何时刻都要等于已处理的人数，这样即使中途崩溃也能接着做。
+    rival:
+      after: {writes: done}
+      say:
+        en: "B looks in:"
+        zh: B 来看了一眼：
+      sends: |
+        B> HVALS points
+    goal:
+      - step: {in: [transaction, script], writes: points, changes: {done: 1..2}, times: 2..}
+      - never: {writes: points, not: {changes: {done: 1..2}}}
+      - data: {points: {ann: 10, bob: 10, cat: 10, dan: 10}, done: 4}
+    hints:
+      - en: Each batch is a small transaction of its own.
+        zh: 每一批都是一个独立的小事务。
+      - en: Put two HINCRBY and `INCRBY done 2` in each.
+        zh: 每一批放两条 HINCRBY，再加一条 `INCRBY done 2`。
+    solution: |
+      A> MULTI
+      A> HINCRBY points ann 10
+      A> HINCRBY points bob 10
+      A> INCRBY done 2
+      A> EXEC
+      A> MULTI
+      A> HINCRBY points cat 10
+      A> HINCRBY points dan 10
+      A> INCRBY done 2
+      A> EXEC
+    alternatives:
+      - |
+        A> EVAL "for i = 1, 2 do redis.call('HINCRBY', KEYS[1], ARGV[i], 10) redis.call('INCR', KEYS[2]) end" 2 points done dan cat
+        A> EVAL "for i = 1, 2 do redis.call('HINCRBY', KEYS[1], ARGV[i], 10) redis.call('INCR', KEYS[2]) end" 2 points done bob ann
+    mistakes:
+      - when:
+          step: {changes: {done: 3..}}
+        say:
+          en: That is the one big step that keeps everybody waiting. Type `:retry`, and split it.
+          zh: 这正是那种让所有人干等的大事务。输入 `:retry`，把它拆开。
+        example: |
+          A> MULTI
+          A> HSET points ann 10 bob 10 cat 10 dan 10
+          A> INCRBY done 4
+          A> EXEC
+      - when:
+          step: {writes: points, not: {writes: done}}
+        say:
+          en: After a crash just now, `done` would be wrong and somebody paid twice. Type `:retry`.
+          zh: 要是此刻崩溃，`done` 就不准了，有人会被加两次分。输入 `:retry` 重来。
+        example: |
+          A> HINCRBY points ann 10
+    explain:
+      en: |
+        B was served between the batches, and saw the job half done. That is the trade: each batch
+        is atomic, and the whole no longer is.
+      zh: |
+        B 在两批之间得到了服务，也看到了做到一半的样子。这就是取舍：每一批是原子的，整件事不再是。

@@ -1,0 +1,184 @@
+format: 1
+id: replicas
+title:
+  en: Replicas and failover
+  zh: 副本与故障转移
+summary:
+  en: |
+    A replica gets each transaction whole, but late. So its reads can be stale, and a failover can
+    lose what EXEC acknowledged. WAIT after EXEC tells you how many replicas have it. That narrows
+    the risk, and undoes nothing.
+  zh: |
+    副本收到的事务总是完整的，但会晚一些。所以从副本读到的可能是旧数据，故障转移也可能丢掉 EXEC 已确认的写入。
+    EXEC 之后的 WAIT 能告诉你有几个副本收到了。它能降低风险，但不会撤销任何东西。
+
+steps:
+  - id: stale
+    setup: |
+      A> MSET ann 100 bob 0
+    show: |
+      :replica lag 500
+      :replica attach R
+      A> MULTI
+      A> DECRBY ann 30
+      A> INCRBY bob 30
+      A> EXEC
+    predict:
+      en: R is connected to a replica that runs half a second behind. What does it read just now?
+      zh: R 连的是一个延迟半秒的副本。此刻它会读到什么？
+    command: |
+      R> MGET ann bob
+    explain:
+      en: The primary replies first, and tells the replica afterwards.
+      zh: 主节点先回复客户端，之后才通知副本。
+
+  - id: catch-up
+    do:
+      en: Let time pass with `:sleep`, in steps as small as you like, and read both keys as R until they change.
+      zh: 用 `:sleep` 让时间过去（每次多短都行），并以 R 的身份读这两个键，直到它们变了为止。
+    goal:
+      - step: {reads: [ann, bob], event: {name: on-replica, behind: 0}}
+        expect:
+          en: R should read both keys in one command, once the replica has caught up.
+          zh: 等副本追上之后，R 应当用一条命令读出这两个键。
+    hints:
+      - en: "`:sleep 0.5`, and then the same MGET."
+        zh: 先 `:sleep 0.5`，再执行同样的 MGET。
+    solution: |
+      R> :sleep 0.5
+      R> MGET ann bob
+    explain:
+      en: Both changed at once. The replica gets MULTI and EXEC too, so it never shows half a transfer.
+      zh: 两个值是同时变的。副本收到的命令也包在 MULTI 和 EXEC 里，所以它绝不会显示转了一半的账。
+
+  - id: readonly
+    show: |
+      R> MULTI
+    predict:
+      en: R tries a transaction of its own. What is the reply to this line?
+      zh: R 也想执行一个事务。这一行会得到什么回复？
+    command: |
+      R> INCR ann
+    explain:
+      en: A write is refused before it is even queued, which spoils the queue. Writes go to the primary.
+      zh: 写命令连队都入不了，整个队列也因此作废。写入只能发给主节点。
+
+  - id: lose
+    setup: |
+      A> MSET ann 100 bob 0
+      :replica lag 500
+    do:
+      en: |
+        When a primary dies, a replica takes over. Move 30 from `ann` to `bob` in a transaction, and
+        type `:failover` straight after.
+      zh: |
+        主节点宕机时，副本会接替它。用事务从 `ann` 转 30 给 `bob`，紧接着输入 `:failover`。
+    goal:
+      - in_order:
+          - {ending: clean, changes: {ann: -30, bob: 30}}
+          - {event: {name: failed-over, lost: 1..}}
+        expect:
+          en: The transfer should run, and the failover come before the replica has it.
+          zh: 转账应当先执行，并且在副本收到它之前发生故障转移。
+    hints:
+      - en: Let no time pass between EXEC and `:failover`.
+        zh: EXEC 和 `:failover` 之间不要让时间流逝。
+    solution: |
+      A> MULTI
+      A> DECRBY ann 30
+      A> INCRBY bob 30
+      A> EXEC
+      :failover
+    explain:
+      en: A was told that it was done, and it is gone. No setting of `appendfsync` would have helped.
+      zh: A 已经被告知转账成功，它却不见了。`appendfsync` 怎么设都无济于事。
+
+  - id: wait
+    setup: |
+      A> MSET ann 100 bob 0
+      :replica lag 500
+    show: |
+      A> DECRBY ann 30
+      A> WAIT 1 100
+    predict:
+      en: |
+        `WAIT 1 100` waits up to 100 ms for one replica to have A's writes, and says how many do.
+        None did. What does `ann` hold on the primary?
+      zh: |
+        `WAIT 1 100` 最多等 100 毫秒，看有没有一个副本收到 A 的写入，然后回复收到的副本数。
+        结果一个都没有。主节点上的 `ann` 现在是多少？
+    command: |
+      A> GET ann
+    explain:
+      en: WAIT only reports. The write stays, and may yet arrive, so 0 means "unknown", not "failed".
+      zh: WAIT 只负责报告。写入仍然有效，稍后也可能到达副本，所以 0 的意思是“还不确定”，不是“失败了”。
+
+  - id: challenge
+    setup: |
+      A> MSET stock 5 orders 0
+      :replica lag 500
+    challenge:
+      en: |
+        Take an order: 1 off `stock` and 1 on to `orders`, together. Have Redis confirm that the
+        replica has it. Then lose the primary, and keep the order.
+      zh: |
+        接一笔订单：`stock` 减 1，`orders` 加 1，两者同时生效。让 Redis 确认副本已经收到，
+        然后让主节点宕机，订单不能丢。
+    goal:
+      - in_order:
+          - {in: [transaction, script], changes: {stock: -1, orders: 1}}
+          - {command: WAIT, reply: 1}
+          - {action: ":failover"}
+      - data: {stock: 4, orders: 1}
+    hints:
+      - en: Ask after EXEC, on the same connection, and allow more time than the lag.
+        zh: 在 EXEC 之后、用同一个连接去问，超时时间要比延迟长。
+      - en: When WAIT has answered 1, type `:failover`.
+        zh: 等 WAIT 回复 1 之后，再输入 `:failover`。
+    solution: |
+      A> MULTI
+      A> DECR stock
+      A> INCR orders
+      A> EXEC
+      A> WAIT 1 1000
+      :failover
+    alternatives:
+      - |
+        A> EVAL "redis.call('DECR', KEYS[1]) return redis.call('INCR', KEYS[2])" 2 stock orders
+        A> WAIT 1 300
+        A> WAIT 1 300
+        :failover
+    mistakes:
+      - when:
+          step: {ending: ran, command: WAIT}
+        say:
+          en: |
+            Inside MULTI, WAIT cannot wait, and its count is about earlier writes. This transaction
+            had not even been sent to the replica. Ask again now.
+          zh: |
+            在 MULTI 里，WAIT 不会等待，它报的数说的是之前的写入，那时这个事务还没发给副本。现在再问一次。
+        example: |
+          A> MULTI
+          A> DECR stock
+          A> INCR orders
+          A> WAIT 1 1000
+          A> EXEC
+      - when:
+          step: {event: {name: failed-over, lost: 1..}}
+        say:
+          en: The replica did not have it yet. Type `:undo`, and get a 1 on the connection that wrote.
+          zh: 副本还没收到。输入 `:undo`，先在执行写入的那个连接上等到回复 1。
+        example: |
+          A> MULTI
+          A> DECR stock
+          A> INCR orders
+          A> EXEC
+          B> WAIT 1 1000
+          :failover
+    explain:
+      en: |
+        With one replica, that was enough. With several, the one that is promoted may not be one
+        that answered, so WAIT makes a loss unlikely, not impossible.
+      zh: |
+        只有一个副本时，这样就够了。副本有多个时，被提升的未必是确认过的那个，
+        所以 WAIT 只能让丢失变得不太可能，而不是不可能。
