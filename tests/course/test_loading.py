@@ -87,7 +87,9 @@ def test_a_lesson_cannot_use_a_command_that_is_not_for_scripts(tmp_path, name):
 
 
 def test_no_command_that_names_a_file_is_for_scripts():
-    assert not [c.name for c in META_COMMANDS.values() if c.scriptable and "FILE" in c.usage]
+    for command in META_COMMANDS.values():
+        for word in re.findall(r"(\w*) \[?FILE", command.usage):
+            assert not command.suits_a_lesson(f"{command.name} {word} notes.txt")
     assert not META_COMMANDS[":eval"].scriptable
 
 
