@@ -230,7 +230,7 @@ questions:
     ask: {en: A command has answered QUEUED. What do you know about it?, zh: 一条命令回复了 QUEUED。由此可以知道什么？}
     options:
       - right: {en: Its name is known and it has not run., zh: 命令名是对的，而且它还没有执行。}
-      - wrong: {en: It is valid and is sure to succeed., zh: 它完全合法，一定会执行成功。}
+      - wrong: {en: It is fully valid and is sure to succeed., zh: 它完全合法，一定会执行成功。}
         myth: any-error-aborts
       - wrong: {en: "It has run, and its reply is being held back.", zh: 它已经执行了，只是回复要等一会儿才给。}
         myth: no-isolation
@@ -258,7 +258,7 @@ questions:
       zh: A 发了 MULTI 和 `INCR n`，然后去吃午饭了。B 的 `SET n 5` 会怎样？
     options:
       - right: {en: It runs at once., zh: 立刻执行。}
-      - wrong: {en: It waits for A., zh: 一直等到 A 回来。}
+      - wrong: {en: It waits for A's EXEC., zh: 一直等到 A 回来。}
         myth: multi-locks
       - wrong: {en: It joins A's queue., zh: 进入 A 的队列。}
         myth: one-queue

@@ -236,7 +236,7 @@ questions:
       zh: 队列里有五条写命令，EXEC 执行到第三条时失败了。哪些生效了？
     options:
       - right: {en: All but the third., zh: 除第三条外的全部。}
-      - wrong: {en: None of the five., zh: 五条都没有生效。}
+      - wrong: {en: Not one of the five., zh: 五条都没有生效。}
         myth: rollback
       - wrong: {en: The first two and no others., zh: 只有排在前面的两条。}
         myth: stops-at-error
@@ -251,7 +251,7 @@ questions:
         myth: any-error-aborts
       - wrong: {en: A list command on a string., zh: 对字符串用了列表命令。}
         myth: any-error-aborts
-      - wrong: {en: An increment of a word., zh: 对一个单词做自增。}
+      - wrong: {en: An increment of a plain word., zh: 对一个单词做自增。}
         myth: any-error-aborts
     explain: {en: The rest are found only when the command runs., zh: 其余几种都要到命令执行时才会被发现。}
 

@@ -199,7 +199,7 @@ questions:
       - right: {en: Any player's update aborts all others under way., zh: 任何人一更新，其他进行中的更新都会中止。}
       - wrong: {en: Only updates of one player conflict., zh: 只有同一个玩家的更新才会冲突。}
         myth: watch-a-field
-      - wrong: {en: The updates wait in line for the sorted set's lock., zh: 各个更新会排队等待这个有序集合上的锁被释放。}
+      - wrong: {en: The updates wait in line for its lock., zh: 各个更新会排队等待这个有序集合上的锁被释放。}
         myth: watch-locks
     explain: {en: "Watch the player's own key, or use ZINCRBY and watch nothing.", zh: 只监视玩家自己的键，或者用 ZINCRBY，什么都不必监视。}
 

@@ -113,7 +113,7 @@ templates:
       A> MULTI
       A> EVAL "return redis.call('INCRBY', KEYS[1], $up)" 1 $key
       A> EXEC
-    wrong: [attempts-break, watch-locks, exec-retries, nil-or-execabort]
+    wrong: [attempts-break, watch-locks, exec-retries]
     explain:
       en: A script's writes break a watch as any others do, and its reads do not. A queued script is one more command.
       zh: 脚本的写入和普通写入一样会打破监视，脚本的读取则不会。入队的脚本也只是一条普通命令。
@@ -215,7 +215,7 @@ questions:
       zh: 脚本用 `redis.call` 做三次写入，第二次失败了。哪些写入会保留？
     options:
       - right: {en: Only the first., zh: 只有第一次。}
-      - wrong: {en: None of them., zh: 一次都不保留。}
+      - wrong: {en: None of the three., zh: 一次都不保留。}
         myth: script-rolls-back
       - wrong: {en: The first and the third., zh: 第一次和第三次。}
         myth: script-goes-on
@@ -251,7 +251,7 @@ questions:
       en: Between its read and its write, your code has to ask a payment service. Which tool fits?
       zh: 你的代码在读取和写入之间要调用一次支付服务。该用哪种办法？
     options:
-      - right: {en: "WATCH and MULTI, with the call between them.", zh: WATCH 加 MULTI，把调用放在两者之间。}
+      - right: {en: "WATCH, the call, and then MULTI.", zh: WATCH 加 MULTI，把调用放在两者之间。}
       - wrong: {en: "A script, which can do all that MULTI can.", zh: 用脚本，MULTI 能做的它都能做。}
         why: {en: A script cannot reach outside Redis., zh: 脚本无法访问 Redis 之外的东西。}
       - wrong: {en: "MULTI alone, with the read and the call inside it.", zh: 只用 MULTI，把读取和调用都放在事务里面。}

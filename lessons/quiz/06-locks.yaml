@@ -151,7 +151,7 @@ questions:
     topic: acid
     ask: {en: In what sense is a Redis transaction atomic?, zh: Redis 事务的“原子性”指的是什么？}
     options:
-      - right: {en: Its commands run in one piece or not at all., zh: 命令要么一口气全部执行，要么都不执行。}
+      - right: {en: "Its commands run as one, or not at all.", zh: 命令要么一口气全部执行，要么都不执行。}
       - wrong: {en: Its commands all succeed or are all undone., zh: 命令要么全部成功，要么全部撤销。}
         myth: rollback
       - wrong: {en: Its keys are locked from MULTI until EXEC is over., zh: 从 MULTI 到 EXEC 结束，用到的键都被锁住。}
@@ -162,7 +162,7 @@ questions:
     topic: acid
     ask: {en: What can another client see while EXEC is running?, zh: EXEC 正在执行时，别的客户端能看到什么？}
     options:
-      - right: {en: Nothing. It is served afterwards., zh: 什么都看不到，要等执行完才轮到它。}
+      - right: {en: "Nothing, until it is over.", zh: 什么都看不到，要等执行完才轮到它。}
       - wrong: {en: The writes that have run so far., zh: 到目前为止已经执行的写入。}
         myth: no-isolation
       - wrong: {en: A snapshot from the time of MULTI., zh: MULTI 那一刻的快照。}
@@ -211,7 +211,7 @@ questions:
       - right: {en: So that a late owner does not free the next one's lock., zh: 免得超时的持有者把下一个人的锁释放掉。}
       - wrong: {en: So that Redis refuses the writes of other clients., zh: 好让 Redis 拒绝其他客户端的写入。}
         myth: lock-enforced
-      - wrong: {en: So that it cannot expire while its owner is still at work., zh: 好让锁在持有者干活期间不会过期。}
+      - wrong: {en: So that it cannot expire while its owner works., zh: 好让锁在持有者干活期间不会过期。}
         myth: lease-waits
     explain: {en: "Compare and delete in one step, with a script or DELEX.", zh: 比较和删除必须一步完成，用脚本或 DELEX。}
 
@@ -221,7 +221,7 @@ questions:
       en: Conflicts are frequent, and the work between read and write is costly. Why might a lock beat WATCH?
       zh: 冲突很频繁，而且读和写之间的计算代价很高。这时锁为什么可能比 WATCH 更合适？
     options:
-      - right: {en: Losers wait instead of working in vain., zh: 没抢到的只是等待，不会白算一遍。}
+      - right: {en: "Losers wait, and waste no work.", zh: 没抢到的只是等待，不会白算一遍。}
       - wrong: {en: Under WATCH nobody would ever commit., zh: 用 WATCH 的话，谁都提交不了。}
         myth: livelock
       - wrong: {en: A lock also stops the clients that ignore it., zh: 锁连那些不理会它的客户端也能拦得住。}

@@ -43,8 +43,8 @@ templates:
       B> INCRBY $key $theirs
       A> EXEC
     ask:
-      en: A and C are two connections of one program's pool.
-      zh: A 和 C 是同一个程序的连接池里的两条连接。
+      en: B is a rival. All the other lines come from one program and its connection pool.
+      zh: B 是竞争者，其余各行都来自同一个程序的连接池。
     command: |
       B> GET $key
     wrong: [{myth: one-queue, as_if: {watcher: A}}, watch-locks, exec-retries]
@@ -171,6 +171,6 @@ questions:
       - right: {en: "The owner's lock is gone, and a third client can enter.", zh: 持有者的锁被删掉，第三个客户端可以进来了。}
       - wrong: {en: "Redis refuses, as it is not the owner.", zh: Redis 会拒绝，因为它不是持有者。}
         myth: lock-enforced
-      - wrong: {en: The DEL takes effect only when the owner has finished work., zh: 这条 DEL 要等到持有者把活干完之后才会真正生效。}
+      - wrong: {en: The DEL waits until the owner has finished., zh: 这条 DEL 要等到持有者把活干完之后才会真正生效。}
         myth: lease-waits
     explain: {en: "Free a lock only if you took it, and only by its token.", zh: 只释放自己拿到的锁，而且要凭令牌释放。}

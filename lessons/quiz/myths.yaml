@@ -248,3 +248,7 @@ myths:
     fact:
       en: It reports a count and undoes nothing. Inside MULTI it does not wait.
       zh: 它只报告一个数字，不会撤销任何东西；放在 MULTI 里则根本不等待。
+  replica-is-current:
+    topic: replicas
+    belief: {en: "Once EXEC has answered, the replicas have its writes.", zh: EXEC 一返回，副本上就有这些写入了。}
+    fact: {en: The primary answers first and replicates afterwards., zh: 主节点先回复，之后才复制。}

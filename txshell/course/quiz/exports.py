@@ -13,6 +13,7 @@ from txshell.course.quiz.scenario import transcript
 from txshell.course.track import fresh_shell
 from txshell.i18n import Text, msg, render
 from txshell.protocol.quoting import printable
+from txshell.shell.meta import Topic
 
 _CODE_SPAN = re.compile(r"`([^`\n]+)`")
 
@@ -36,7 +37,10 @@ def _described(question: Question, language: str) -> dict[str, object]:
         described["choices"] = [render(choice.text, language) for choice in question.choices]
         described["choice"] = int(question.typed(question.right))
     if question.play:
-        described["transcript"] = transcript(question.play(fresh_shell()))
+        shell = fresh_shell()
+        described["transcript"] = played = transcript(question.play(shell))
+        labs = (name for name, one in shell.commands.items() if one.topic is Topic.LABS)
+        described["labs"] = [name for name in labs if name in played.split()]
     return described
 
 
@@ -129,18 +133,16 @@ def _gift(question: Question, language: str) -> str:
         lines = [re.sub(r"^([=~])(?=[%\[])", r"\1[html]", line) for line in lines]
     else:
         stem += f"<br>{prose(question.how_to_answer)}"
+        meanings: dict[str, Option] = {}
+        for option in (question.right, *question.wrong):
+            for spelling in _spellings(str(option.text)):
+                meanings.setdefault(spelling, option)
         lines = [
             f"=%{100 if option is question.right else 0}%{gift_escaped(spelling)}{feedback(option)}"
-            for option in (question.right, *question.wrong)
-            for spelling in dict.fromkeys(_spellings(str(option.text)))
-            if option is question.right or not _is_right(question, spelling)
+            for spelling, option in meanings.items()
         ]
     lines += [f"####{general}"] if general else []
     return "\n".join([f"::{gift_escaped(question.id)}::[html]{stem}</p>{{", *lines, "}"])
-
-
-def _is_right(question: Question, spelling: str) -> bool:
-    return spelling.casefold() in map(str.casefold, _spellings(str(question.right.text)))
 
 
 def _spellings(reply: str) -> Iterator[str]:

@@ -44,7 +44,15 @@ def foreseen_in(entry: Entry, ways: Collection[str]) -> list[Foreseen]:
 
 def _read(node: Node, entry: Entry, ways: Collection[str]) -> Foreseen:
     if isinstance(node.value, str) and "" in ways:
-        return Foreseen(node, entry.myths[node.one_of(BELIEFS)])
+        myth = myth_at(node, entry)
+        if myth.id not in BELIEFS:
+            problem = msg(
+                "txshell cannot work out what a believer in `{name}` expects. Say it with"
+                " `answer` or `as_if`.",
+                name=myth.id,
+            )
+            raise node.error(problem)
+        return Foreseen(node, myth)
     names = [way for way in ways if way]
     given = node.fields((), ["myth", "why", *names])
     chosen = [way for way in names if way in given]

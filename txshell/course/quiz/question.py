@@ -2,6 +2,7 @@
 
 import unicodedata
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from hashlib import sha256
 from typing import TypeAlias
@@ -80,7 +81,7 @@ Judge: TypeAlias = Callable[[str], Mark]
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Question:
-    """With `choices` it is answered by number; without, `judge` reads what is typed."""
+    """With `choices` it is answered by number. `judge` reads anything else that is typed."""
 
     entry: Entry
     variant: str
@@ -111,23 +112,27 @@ class Question:
         return str(self.choices.index(option) + 1) if self.choices else render(option.text, "en")
 
     def mark(self, answer: str) -> Mark:
-        if self.judge:
+        if self.judge and not self.choices:
             return self.judge(answer)
-        chosen = self.chosen_by(answer)
+        index = read_choice(answer, len(self.choices))
+        chosen = self._choice_spelt_out(answer) if index is None else self.choices[index]
+        if chosen is None or chosen not in self.choices:
+            raise Unreadable(msg("Type a number from 1 to {count}.", count=len(self.choices)))
         return Mark(True) if chosen is self.right else Mark(False, chosen)
 
-    def chosen_by(self, answer: str) -> Option:
-        index = read_choice(answer, len(self.choices))
-        if index is not None:
-            return self.choices[index]
+    def _choice_spelt_out(self, answer: str) -> Option | None:
         for choice in self.choices:
             if any(_plain(answer) == _plain(render(choice.text, code)) for code in LANGUAGES):
                 return choice
-        raise Unreadable(msg("Type a number from 1 to {count}.", count=len(self.choices)))
+        with suppress(Unreadable):
+            if self.judge:
+                mark = self.judge(answer)
+                return self.right if mark.is_right else mark.mistaken_for
+        return None
 
 
 def _plain(text: str) -> str:
-    return unicodedata.normalize("NFKC", text).casefold().strip().strip('"')
+    return unicodedata.normalize("NFKC", text).casefold().strip()
 
 
 def fair_choices(right: Option, wrong: Sequence[Option], dice: Dice) -> list[Option] | None:

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from txshell.course.judging.attempt import Attempt
 from txshell.course.progress import Progress
 from txshell.course.quiz import feedback
 from txshell.course.quiz.feedback import Answered
@@ -49,7 +48,7 @@ class Sitting(Activity):
         self._results = results
         self._answers: list[Answered] = []
         self._asking: Question | None = None  # None while the learner reads feedback
-        self._attempt: Attempt | None = None
+        self._work: tasks.Work | None = None
         self._has_summed_up = False
         self._has_left = False
         self._adopt(fresh_shell())
@@ -69,7 +68,7 @@ class Sitting(Activity):
         return [Note(sentences(opening, exam)), *self._go_on(), *self._warnings()]
 
     def question(self) -> Text | None:
-        if self._asking is None or self._attempt:
+        if self._asking is None or self._work:
             return None
         if self._asking.choices:
             return msg("your choice (1-{count})> ", count=len(self._asking.choices))
@@ -80,14 +79,14 @@ class Sitting(Activity):
             "quiz {number}/{count}: {keys}",
             number=len(self._answers) + bool(self._asking),
             count=len(self._paper.questions),
-            keys=":done :retry :task" if self._attempt else ":skip" if self._asking else ":show",
+            keys=":done :retry :task" if self._work else ":skip" if self._asking else ":show",
         )
 
     def submit(self, typed: Typed) -> list[Block]:
         typed = with_plain_colon(typed)
         is_enter = not typed.text and not typed.prompted
-        if self._attempt and not is_enter and not self._is_own_command(typed):
-            blocks = self._work_on_task(self._attempt, typed)
+        if self._work and not is_enter and not self._is_own_command(typed):
+            blocks = self._work_on_task(self._work, typed)
         elif typed.is_meta or not (self._asking or is_enter):
             blocks = self.shell.submit(typed)
         elif self._asking is None:
@@ -124,16 +123,16 @@ class Sitting(Activity):
     def _how_to_answer(self, question: Question) -> Text:
         if question.task:
             return msg("Type commands. `:done` hands in your work, and `:retry` starts afresh.")
-        return question.how_to_answer or msg(
-            "Type a number from 1 to {count}.", count=len(question.choices)
-        )
+        if question.choices:
+            return msg("Type a number from 1 to {count}.", count=len(question.choices))
+        return question.how_to_answer
 
-    def _work_on_task(self, attempt: Attempt, typed: Typed) -> list[Block]:
-        if not typed.is_meta and len(tasks.answer_so_far(attempt)) >= tasks.MAX_STEPS:
+    def _work_on_task(self, work: tasks.Work, typed: Typed) -> list[Block]:
+        if not typed.is_meta and len(work.lines) >= tasks.MAX_STEPS:
             raise UserError(tasks.TOO_LONG)
+        blocks, attempt = work.submit(typed, with_feedback=not self._rules.is_exam), work.attempt
         if self._rules.is_exam:
-            return attempt.play(typed)
-        blocks = attempt.submit(typed)
+            return blocks
         if attempt.mistakes_made:  # its feedback comes with the verdict
             blocks = blocks[: [isinstance(block, Verdict) for block in blocks].index(True)]
         return blocks + (self._done(self.shell) if attempt.passed or attempt.mistakes_made else [])
@@ -145,7 +144,7 @@ class Sitting(Activity):
             return [Note(error.text)]
         answered = Answered(question, answer, mark)
         self._answers.append(answered)
-        self._asking = self._attempt = None
+        self._asking = self._work = None
         entry = question.entry
         if self._rules.is_review and not mark.is_right:
             self._ask_again(question)
@@ -238,14 +237,14 @@ class Sitting(Activity):
 
     def _done(self, _: Shell) -> list[Block]:
         question = self._open_question()
-        if self._attempt is None:
+        if self._work is None:
             raise UserError(self._how_to_answer(question))
-        return self._take(question, "\n".join(tasks.answer_so_far(self._attempt)))
+        return self._take(question, "\n".join(self._work.lines))
 
     def _retry(self, _: Shell) -> list[Block]:
         task = self._open_question().task
         self._adopt(tasks.shell_for(task) if task else fresh_shell())
-        self._attempt = Attempt(task.goal, self.shell) if task else None
+        self._work = tasks.Work(task, self.shell) if task else None
         return self._task(self.shell)
 
     def _show(self, _: Shell, number: str | None = None) -> list[Block]:

@@ -56,13 +56,17 @@ def make(draft: Draft) -> Question:
         wrong,
         draft.text("explain", variation),
         shown,
+        judge=_judge(answers, shown),
+        how_to_answer=HOW_TO_ANSWER,
         play=scenario.play,
     )
-    choices = fair_choices(right, wrong, draft.dice)
+    # A value's length follows its size, so only those of one length can stand side by side.
+    alike = [option for option in wrong if len(str(option.text)) == len(str(right.text))]
+    choices = fair_choices(right, alike if is_value else wrong, draft.dice)
     # Where a value could be taken for the number of a choice, it has to be typed.
     if choices and all(read_choice(str(c.text).strip('"'), MOST_CHOICES) is None for c in choices):
         return replace(question, choices=choices, wrong=[c for c in choices if c is not right])
-    return replace(question, judge=_judge(answers, shown), how_to_answer=HOW_TO_ANSWER)
+    return question
 
 
 def one_line(reply: Reply) -> str:
@@ -151,7 +155,11 @@ def _judge(answers: Sequence[tuple[Option, Reply]], shown: str) -> Judge:
         answer = read_answer(typed, words)
         if answer is None:
             raise Unreadable(sentences(msg("That does not read as a reply."), HOW_TO_ANSWER))
-        meant = next((option for option, reply in answers if answer.fits(reply)), None)
+        # By itself, `(error) ERR, 5` reads as one error whose text has a comma in it.
+        as_array = read_answer(f"[{typed}]", words) if "," in typed else None
+        readings = [reading for reading in (answer, as_array) if reading]
+        fitting = (option for option, reply in answers if any(r.fits(reply) for r in readings))
+        meant = next(fitting, None)
         return Mark(True) if meant is answers[0][0] else Mark(False, meant)
 
     return judge

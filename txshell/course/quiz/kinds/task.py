@@ -1,23 +1,29 @@
 """`task`: solve it at the live prompt. The answer is the commands, and marking replays them."""
 
+import re
 from dataclasses import replace
 from functools import partial
 
 from txshell.course.judging.attempt import Attempt, Mistake, play_as_lesson, recording
 from txshell.course.quiz.draft import Draft
 from txshell.course.quiz.question import Mark, Option, Question, Unreadable
+from txshell.course.script import Script
 from txshell.course.step import read_step
 from txshell.course.steps.task import TaskStep
 from txshell.course.track import fresh_shell
 from txshell.engine.events import Step
+from txshell.errors import UserError
 from txshell.i18n import msg
 from txshell.protocol.quoting import format_command
 from txshell.protocol.transcript import Typed, UnclosedQuote, read_transcript
 from txshell.shell.blocks import Block, Verdict
 from txshell.shell.core import Shell
+from txshell.shell.typing_slips import with_plain_colon
 
 MAX_STEPS = 100
 TOO_LONG = msg("A task takes at most {limit} commands. `:retry` starts it afresh.", limit=MAX_STEPS)
+
+_REPEAT = re.compile(r"""["']?[+-]?\d+["']?\s""")
 
 
 def make(draft: Draft) -> Question:
@@ -40,22 +46,40 @@ def make(draft: Draft) -> Question:
 
 
 def shell_for(task: TaskStep) -> Shell:
-    """Its commands touch no file, since a results file may come from anyone."""
     shell = fresh_shell()
-    shell.commands = {name: one for name, one in shell.commands.items() if one.scriptable}
     play_as_lesson(task.frame.setup, shell)
     shell.current = task.first_client() or "A"
     return shell
 
 
-def answer_so_far(attempt: Attempt) -> list[str]:
-    """The learner's own steps, a line each."""
-    facts = recording(attempt.shell).facts_since(attempt.start)
-    return [
-        (f"{entry.client}> " if entry.client else "")
-        + (format_command(entry.argv) if isinstance(entry, Step) else entry.line)
-        for entry in (fact.entry for fact in facts if not fact.scripted)
-    ]
+class Work:
+    """A learner at a task, and the lines that will do again what they have done."""
+
+    def __init__(self, task: TaskStep, shell: Shell) -> None:
+        self.attempt = Attempt(task.goal, shell)
+        self.lines: list[str] = []
+
+    def submit(self, typed: Typed, *, with_feedback: bool) -> list[Block]:
+        shell = self.attempt.shell
+        client, before = typed.client or shell.current, shell.session.timeline.position
+        blocks = self.attempt.submit(typed) if with_feedback else self.attempt.play(typed)
+        entries = [fact.entry for fact in recording(shell).facts_since(before) if not fact.scripted]
+        if entries and typed.is_meta and _is_safe(typed, shell):
+            self.lines.append(f"{client}> {typed.text}")
+            return blocks
+        for entry in entries:  # a repeat, or a command that reads a file, is spelt out
+            line = format_command(entry.argv) if isinstance(entry, Step) else entry.line
+            self.lines.append(f"{entry.client or client}> {line}")
+        return blocks
+
+
+def _is_safe(typed: Typed, shell: Shell) -> bool:
+    """Whether it touches no file. A results file may come from anyone."""
+    try:
+        Script().refuse_unsafe(with_plain_colon(typed), shell)
+    except UserError:
+        return False
+    return True
 
 
 def _option(mistake: Mistake) -> Option:
@@ -72,12 +96,12 @@ def _judge(task: TaskStep, answer: str) -> Mark:
         lines = [item for item in read_transcript(answer) if isinstance(item, Typed)]
     except UnclosedQuote:
         raise Unreadable(msg("A double quote opens on this line and is never closed.")) from None
-    if len(lines) > MAX_STEPS or any(typed.text[:1].isdigit() for typed in lines):
+    if len(lines) > MAX_STEPS or any(_REPEAT.match(typed.text) for typed in lines):
         raise Unreadable(TOO_LONG)
     goal, shell = task.goal, shell_for(task)
     attempt = Attempt(goal, shell)
     lookouts = {m: Attempt(replace(goal, checks=m.when), shell) for m in goal.mistakes}
-    for typed in lines:
+    for typed in (line for line in lines if _is_safe(line, shell)):
         attempt.play(typed)
         if attempt.passed:
             return Mark(True)

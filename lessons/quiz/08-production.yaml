@@ -1,0 +1,364 @@
+format: 1
+templates:
+  - id: cutting-into-a-pipeline
+    kind: value
+    topic: production
+    vary:
+      key: [stock, total, "views:9"]
+      n: 20..50
+      up: 5..9
+      other: 60..90
+      wrapping: [{open: "", close: "", cut: 1}, {open: A> MULTI, close: A> EXEC, cut: 2}]
+    scenario: |
+      A> :pipeline
+      $open
+      A> SET $key $n
+      A> INCRBY $key $up
+      $close
+      A> :pipeline send $cut
+      B> SET $key $other
+      A> :pipeline send
+    ask:
+      en: A's pipeline reaches the server in two parts, the first of which ends with its SET.
+      zh: A 的管道分两批到达服务器，第一批到它的 SET 为止。
+    command: |
+      C> GET $key
+    wrong:
+      - {myth: pipeline-is-transaction, as_if: {open: A> MULTI, close: A> EXEC, cut: 2}}
+      - {myth: multi-is-pipeline, as_if: {open: "", close: "", cut: 1}}
+      - {myth: multi-locks, answer: $other}
+    explain:
+      en: B is served between the two parts. Only inside MULTI does A's SET wait, to run with the INCRBY.
+      zh: B 的命令在两批之间执行。只有放在 MULTI 里，A 的 SET 才会等着和 INCRBY 一起执行。
+
+  - id: three-contenders
+    kind: value
+    topic: production
+    vary:
+      key: [sold, claimed, "orders:hot"]
+      n: 10..80
+      joining:
+        - {first: "B> WATCH $key\nC> WATCH $key", second: "", third: ""}
+        - {first: "B> WATCH $key", second: "C> WATCH $key", third: ""}
+        - {first: "C> WATCH $key", second: "B> WATCH $key", third: ""}
+        - {first: "", second: "B> WATCH $key", third: "C> WATCH $key"}
+    setup: |
+      A> SET $key $n
+    scenario: |
+      A> WATCH $key
+      $first
+      A> MULTI
+      A> INCR $key
+      A> EXEC
+      $second
+      B> MULTI
+      B> INCR $key
+      B> EXEC
+      $third
+      C> MULTI
+      C> INCR $key
+      C> EXEC
+    command: |
+      D> GET $key
+    wrong: [exec-retries, {myth: livelock, answer: $n}]
+    explain:
+      en: Each commit aborts those who were watching then. An aborted EXEC writes nothing, and so aborts nobody.
+      zh: 每次提交都会让当时正在监视的客户端中止。被中止的 EXEC 什么都没写，也就不会连累别人。
+
+  - id: between-batches
+    kind: reply
+    topic: production
+    vary:
+      list: [imports, rows, "feed:1"]
+      first: [a b, a b c, a b c d]
+      second: [w x, w x y, w x y z]
+      moment:
+        - {early: B> LLEN $list, between: "", late: ""}
+        - {early: "", between: B> LLEN $list, late: ""}
+        - {early: "", between: "", late: B> LLEN $list}
+    setup: |
+      A> RPUSH $list h i j k l
+    scenario: |
+      A> MULTI
+      A> RPUSH $list $first
+      $early
+      A> EXEC
+      $between
+      A> MULTI
+      A> RPUSH $list $second
+      $late
+      A> EXEC
+    ask: {en: A has split one big transaction into two batches., zh: A 把一个大事务拆成了两批。}
+    command: |
+      B> LLEN $list
+    wrong: [no-isolation, multi-locks]
+    explain:
+      en: Each batch is whole, but others are served between them, and see the job half done. That is the price of splitting.
+      zh: 每一批各自是完整的，但别人会在两批之间得到服务，看到做了一半的结果。这就是拆分的代价。
+
+  - id: after-a-crash
+    kind: value
+    topic: production
+    vary:
+      key: [balance, stock, "paid:today"]
+      n: 10..40
+      first: 5..9
+      second: 20..40
+      aof: ["yes", "yes", "yes", "no"]
+      policy: [always, everysec, everysec]
+      crash: [process, power]
+    setup: |
+      A> SET $key $n
+      A> SAVE
+    scenario: |
+      A> CONFIG SET appendonly $aof
+      A> CONFIG SET appendfsync $policy
+      :sleep 2
+      A> MULTI
+      A> INCRBY $key $first
+      A> INCRBY $key $second
+      A> EXEC
+      :crash $crash
+    ask:
+      en: The crash comes the instant after EXEC, and a power cut takes all that is not synced. Redis restarts with the same settings.
+      zh: 崩溃紧跟在 EXEC 之后，断电会丢掉所有尚未落盘的内容。Redis 以相同的配置重启。
+    command: |
+      A> GET $key
+    wrong:
+      - {myth: exec-is-durable, as_if: {aof: "yes", policy: always}}
+      - {myth: kill-loses-a-second, as_if: {crash: power}}
+      - answer: ${n+first}
+        why: {en: Recovery keeps a transaction whole or drops it whole., zh: 恢复时，一个事务要么完整保留，要么整个丢弃。}
+    explain:
+      en: With no append-only file, the snapshot is all there is. With one, a killed process loses nothing, and a power cut loses what was not synced.
+      zh: 没有 AOF，就只剩下快照。有了 AOF，进程被杀不会丢数据，断电则会丢掉还没落盘的部分。
+
+  - id: read-from-a-replica
+    kind: reply
+    topic: production
+    vary:
+      key: [stock, price, "seats:left"]
+      n: 50..90
+      first: 5..9
+      second: 20..30
+      pause: [":replica pause", ":replica pause", ""]
+    setup: |
+      :replica attach B
+      A> SET $key $n
+    scenario: |
+      A> MULTI
+      A> DECRBY $key $first
+      $pause
+      A> DECRBY $key $second
+      A> EXEC
+      B> GET $key
+    ask:
+      en: B is connected to a replica, which keeps up unless it is paused.
+      zh: B 连接的是副本。只要没有暂停，副本就能及时同步。
+    command: |
+      B> GET $key
+    wrong:
+      - {myth: replica-is-current, as_if: {pause: ""}}
+      - {myth: no-isolation, answer: "${n-first}"}
+    explain:
+      en: A replica may be behind, but it never shows half a transaction.
+      zh: 副本可能落后，但绝不会出现半个事务。
+
+  - id: wait-and-failover
+    kind: value
+    topic: production
+    vary:
+      key: [orders, balance, "tickets:sold"]
+      n: 10..50
+      up: 11..40
+      pause: [":replica pause", ":replica pause", ""]
+      ending: [":failover", ":failover", ""]
+    setup: |
+      :replica on
+      A> SET $key $n
+    scenario: |
+      $pause
+      A> MULTI
+      A> INCRBY $key $up
+      A> EXEC
+      A> WAIT 1 100
+      $ending
+    ask:
+      en: The one replica keeps up unless it is paused. A failover makes it the primary.
+      zh: 只有一个副本，不暂停就能及时同步。故障转移会把它提升为主节点。
+    command: |
+      A> GET $key
+    wrong:
+      - {myth: wait-guarantees, as_if: {pause: ""}}
+      - answer: $n
+        why:
+          en: WAIT undoes nothing. A write is lost only if a replica that lacks it takes over.
+          zh: WAIT 不会撤销任何东西。只有缺少这次写入的副本接替了主节点，写入才会丢失。
+    explain:
+      en: WAIT only counts the replicas that have the write. If the count is 0, a failover loses it.
+      zh: WAIT 只是统计有多少副本收到了写入。如果是 0，故障转移就会把它丢掉。
+
+  - id: two-keys-in-a-cluster
+    kind: reply
+    topic: production
+    vary:
+      who: [ann, u42, shop7]
+      up: 5..40
+      keys:
+        - {one: "cart:$who", two: "total:$who"}
+        - {one: "cart:{$who}", two: "total:{$who}"}
+        - {one: "{$who}:cart", two: "total:{$who}"}
+        - {one: "{cart}:$who", two: "{total}:$who"}
+      way:
+        - "A> MULTI\nA> INCR $one\nA> INCRBY $two $up\nA> EXEC"
+        - "A> MULTI\nA> MSET $one 1 $two $up\nA> EXEC"
+        - "A> EVAL \"redis.call('INCR', KEYS[1]) return redis.call('INCRBY', KEYS[2], $up)\" 2 $one $two"
+      mode: "on"
+    setup: |
+      :cluster $mode
+    scenario: |
+      $way
+    ask:
+      en: One node owns every slot. Keys here share a slot only if they share a hash tag.
+      zh: 所有槽位都在同一个节点上。这里的键只有哈希标签相同时，才会落在同一个槽位。
+    wrong:
+      - {myth: same-node-will-do, as_if: {mode: "off"}}
+      - answer: CROSSSLOT
+        why:
+          en: EXEC says that when queued commands differ in slot. One command that spans two is refused at once, and keys with one tag share a slot.
+          zh: 队列里各条命令的槽位不同，EXEC 才会这样回复。单条命令跨槽位会当场被拒绝，而标签相同的键本来就在同一个槽位。
+    explain:
+      en: Only the part in braces is hashed. A transaction or a script needs all its keys in one slot, even on one node.
+      zh: 只有花括号里的部分参与哈希。事务和脚本的所有键都必须在同一个槽位，哪怕它们都在一个节点上。
+
+questions:
+  - id: pipeline-or-multi
+    topic: production
+    ask: {en: What does a plain pipeline give you?, zh: 普通的管道（pipeline）能带来什么？}
+    options:
+      - right: {en: Fewer round trips., zh: 更少的网络往返。}
+      - wrong: {en: A run with nobody in between., zh: 执行期间不被别人插队。}
+        myth: pipeline-is-transaction
+      - wrong: {en: A stop at the first error., zh: 一遇到错误就停下来。}
+        myth: stops-at-error
+    explain: {en: "Send MULTI and EXEC inside it, and you have both.", zh: 把 MULTI 和 EXEC 也放进管道，就能两者兼得。}
+
+  - id: trips-of-a-transaction
+    topic: production
+    ask:
+      en: A transaction of five commands is typed step by step. How many round trips does it take?
+      zh: 一个包含五条命令的事务，逐条输入，一共需要几次网络往返？
+    options:
+      - right: {en: "Seven, as MULTI and EXEC count too.", zh: 七次，MULTI 和 EXEC 也各算一次。}
+      - wrong: {en: "One, as MULTI is a kind of pipeline.", zh: 一次，MULTI 就是一种管道。}
+        myth: pipeline-is-transaction
+      - wrong: {en: "Two, as queueing is local.", zh: 两次，入队是在本地完成的。}
+        why: {en: "The queue is on the server, and each QUEUED is a reply.", zh: 队列在服务器上，每个 QUEUED 都是一次回复。}
+    explain: {en: "N commands take N+2 trips, or one if they are pipelined.", zh: N 条命令要 N+2 次往返，用管道则只要一次。}
+
+  - id: ioredis-multi
+    topic: production
+    ask: {en: "What does ioredis send for `multi().incr('a').incr('b').exec()`?", zh: "ioredis 的 `multi().incr('a').incr('b').exec()` 发送的是什么？"}
+    options:
+      - right: {en: "A real transaction, in one batch.", zh: 真正的事务，一批发出。}
+      - wrong: {en: A pipeline with no MULTI., zh: 不带 MULTI 的普通管道。}
+        myth: multi-is-pipeline
+      - wrong: {en: A transaction that can roll back., zh: 可以回滚的事务。}
+        myth: rollback
+    explain: {en: Pipelining is how commands travel; MULTI is how they run., zh: 管道决定命令怎么传输，MULTI 决定命令怎么执行。}
+
+  - id: many-buyers-one-key
+    topic: production
+    ask:
+      en: More and more clients sell from one stock key. Which way never oversells, and needs no retries however many they are?
+      zh: 越来越多的客户端在扣同一个库存键。哪种做法不会因为客户端变多而增加重试，又不会超卖？
+    options:
+      - right: {en: A script that checks the stock and takes one., zh: 在一个脚本里检查并扣减库存。}
+      - wrong: {en: "WATCH, as it puts the clients in a line.", zh: 用 WATCH，它会让客户端排队。}
+        myth: watch-locks
+      - wrong: {en: "MULTI, with the check queued first.", zh: 用 MULTI，先让检查入队。}
+        myth: read-steers
+    explain: {en: "A script never loses a race. Under WATCH, each commit aborts all the others.", zh: 脚本不会在竞争中落败；用 WATCH 的话，每次提交都会让其他人全部中止。}
+
+  - id: who-waits-for-a-big-one
+    topic: production
+    ask:
+      en: A client spends a minute queueing, and its EXEC then runs for two seconds. How long are others held up?
+      zh: 一个客户端花了一分钟入队，随后 EXEC 执行了两秒。其他客户端被挡了多久？
+    options:
+      - right: {en: "Two seconds, whichever keys they use.", zh: 两秒，不管它们用的是哪些键。}
+      - wrong: {en: A minute and two seconds., zh: 一分零两秒。}
+        myth: multi-locks
+      - wrong: {en: "Not at all, as they run in between.", zh: 完全不受影响，它们可以穿插着执行。}
+        myth: no-isolation
+    explain: {en: "Keep transactions short, and O(N) commands on big keys out of them.", zh: 事务要短小，别把针对大键的 O(N) 命令放进去。}
+
+  - id: killing-a-script
+    topic: production
+    ask:
+      en: A script has written a key and now loops for ever. Others get BUSY. What does SCRIPT KILL do?
+      zh: 一个脚本写过一个键之后陷入了死循环，其他客户端都收到 BUSY。SCRIPT KILL 会怎样？
+    options:
+      - right: {en: It refuses., zh: 它会拒绝。}
+      - wrong: {en: It stops the script and undoes the write., zh: 终止脚本，并撤销那次写入。}
+        myth: script-rolls-back
+      - wrong: {en: It stops the script and keeps the write., zh: 终止脚本，并保留那次写入。}
+        why: {en: "That would show half a script, so Redis answers UNKILLABLE.", zh: 那样别人就会看到执行了一半的脚本，所以 Redis 回复 UNKILLABLE。}
+    explain: {en: "Once a script has written, only SHUTDOWN NOSAVE stops it.", zh: 脚本一旦写过数据，就只有 SHUTDOWN NOSAVE 能让它停下。}
+
+  - id: finding-a-slow-transaction
+    topic: production
+    ask: {en: A transaction holds one slow command. What does SLOWLOG show?, zh: 事务里有一条很慢的命令。SLOWLOG 里会出现什么？}
+    options:
+      - right: {en: That command by itself., zh: 只有那条命令本身。}
+      - wrong: {en: The EXEC., zh: EXEC。}
+        myth: slowlog-shows-exec
+      - wrong: {en: "The MULTI, timed until EXEC.", zh: MULTI，耗时一直算到 EXEC。}
+        myth: multi-locks
+    explain: {en: So a transaction of many quick commands leaves no trace there., zh: 所以，由大量快命令组成的慢事务在那里不会留下痕迹。}
+
+  - id: counting-aborts
+    topic: production
+    ask: {en: How do you find out how often WATCH aborts your transactions?, zh: 怎样才能知道 WATCH 让你的事务中止了多少次？}
+    options:
+      - right: {en: Count the nil replies in your own application., zh: 在自己的应用里统计 nil 回复。}
+      - wrong: {en: Read the count of aborts in INFO., zh: 查看 INFO 里的中止计数。}
+        myth: slowlog-shows-exec
+      - wrong: {en: Count the EXECABORT errors., zh: 统计 EXECABORT 错误的次数。}
+        myth: nil-or-execabort
+    explain: {en: "To Redis a nil is an ordinary reply, and it keeps no count.", zh: 在 Redis 看来 nil 只是普通的回复，它不做统计。}
+
+  - id: kill-under-everysec
+    topic: production
+    ask:
+      en: "Redis runs with `appendfsync everysec` on a healthy disk, and gets `kill -9`. Which acknowledged writes are lost?"
+      zh: "Redis 配置了 `appendfsync everysec`，磁盘正常，随后被 `kill -9`。哪些已确认的写入会丢失？"
+    options:
+      - right: {en: None of them., zh: 一条都不会丢。}
+      - wrong: {en: Those of the last second., zh: 最后一秒内的写入。}
+        myth: kill-loses-a-second
+      - wrong: {en: Half of the last transaction., zh: 最后一个事务的一半。}
+        why: {en: Recovery keeps a transaction whole or drops it whole., zh: 恢复时，一个事务要么完整保留，要么整个丢弃。}
+    explain: {en: Redis hands the write to the kernel before it replies., zh: Redis 在回复之前，就已经把写入交给内核了。}
+
+  - id: wait-answers-zero
+    topic: production
+    ask: {en: "After EXEC, `WAIT 1 100` answers 0. What has become of the writes?", zh: "EXEC 之后，`WAIT 1 100` 回复了 0。这些写入现在是什么状态？"}
+    options:
+      - right: {en: "They stand on the primary, and a failover may lose them.", zh: 在主节点上有效，但故障转移可能会丢掉它们。}
+      - wrong: {en: "They are undone, as no replica took them.", zh: 已被撤销，因为没有副本收到。}
+        myth: wait-guarantees
+      - wrong: {en: "They are safe, as EXEC answered.", zh: 很安全，因为 EXEC 已经返回。}
+        myth: exec-is-durable
+    explain: {en: WAIT tells you the risk. What to do about it is up to you., zh: WAIT 只是把风险告诉你，怎么处理由你决定。}
+
+  - id: mending-crossslot
+    topic: production
+    ask: {en: A transaction on two keys gets CROSSSLOT. What mends it?, zh: 涉及两个键的事务得到了 CROSSSLOT。怎么解决？}
+    options:
+      - right: {en: Giving both keys one hash tag., zh: 给两个键加上相同的哈希标签。}
+      - wrong: {en: Rewriting it as a script., zh: 改写成 Lua 脚本。}
+        myth: lua-crosses-slots
+      - wrong: {en: Moving both of their slots to one node., zh: 把它们的两个槽位迁移到同一个节点上。}
+        myth: same-node-will-do
+    explain: {en: "`cart:{ann}` and `total:{ann}` are both hashed as `ann`.", zh: "`cart:{ann}` 和 `total:{ann}` 都只按 `ann` 计算哈希。"}
