@@ -4,6 +4,7 @@ import os
 import sys
 from collections.abc import Sequence
 from importlib import import_module
+from pathlib import Path
 from typing import cast
 
 from txshell.cli.arguments import SUBCOMMANDS, Parser, chosen_language, split_subcommand
@@ -29,6 +30,9 @@ def main(argv: Sequence[str] | None = None) -> int:
         return BAD_USAGE
     except KeyboardInterrupt:
         return INTERRUPTED
+    except MemoryError:
+        _complain(msg("The system has no more memory to give."), language)
+        return BAD_USAGE
     except OSError as error:
         # Python would try the same write again as it exits.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
@@ -51,7 +55,9 @@ def _run(words: list[str], language: str) -> int:
 
 def _speak_utf8() -> None:
     """Whatever the locale: transcripts are UTF-8, and a stray byte must not end the program."""
-    for stream in (sys.stdin, sys.stdout, sys.stderr):
+    for name, mode in ("stdin", "r"), ("stdout", "w"), ("stderr", "w"):
+        stream = getattr(sys, name) or Path(os.devnull).open(mode)  # noqa: SIM115  (it was closed)
+        setattr(sys, name, stream)
         if reconfigure := getattr(stream, "reconfigure", None):
             errors = "surrogateescape" if stream is sys.stdin else "backslashreplace"
             reconfigure(encoding="utf-8", errors=errors)

@@ -15,7 +15,7 @@ from txshell.protocol.transcript import Typed
 from txshell.session.timeline import MAX_ENTRIES
 from txshell.shell import inspection
 from txshell.shell.activity import Activity
-from txshell.shell.blocks import Block, Heading, Note, Prose, Table, Verdict, gist
+from txshell.shell.blocks import Block, Heading, Note, Prose, StateNote, Table, Verdict, gist
 from txshell.shell.core import Shell
 from txshell.shell.meta import MetaCommand, Topic, whole_number
 
@@ -147,9 +147,8 @@ class Tutor(Activity):
             inspection.watches_table(session, _ROWS_SHOWN),
             inspection.queue_table(session, _ROWS_SHOWN),
         )
-        return [Note(title, details=table) for table in tables[:1] if table.rows] + [
-            table for table in tables[1:] if table.rows
-        ]
+        filled = [table for table in tables if table.rows]
+        return [StateNote("" if at else title, details=table) for at, table in enumerate(filled)]
 
     def _pass(self) -> list[Block]:
         explanation = [Prose(self._step.frame.explain)] if self._step.frame.explain else []

@@ -3,11 +3,11 @@
 import asyncio
 from typing import TYPE_CHECKING, cast
 
+from txshell.files import MEGABYTE
 from txshell.i18n import Text, msg
 from txshell.protocol.replies import Error
 from txshell.protocol.resp import MAX_REQUEST_BYTES, ProtocolError, RequestReader, encode_reply
 from txshell.server.guest import Guest
-from txshell.server.limits import MEGABYTE
 
 if TYPE_CHECKING:
     from txshell.server.listener import Listener

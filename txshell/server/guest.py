@@ -3,6 +3,7 @@
 import re
 from itertools import chain, count
 
+from txshell.engine.allowance import bound
 from txshell.engine.client import Client
 from txshell.engine.commands.handshake import require_password
 from txshell.engine.core import Engine
@@ -10,7 +11,6 @@ from txshell.engine.events import Step
 from txshell.protocol.replies import Argv, to_text
 from txshell.protocol.secrets import masked
 from txshell.protocol.transcript import CLIENT_NAME
-from txshell.server.limits import Allowance
 from txshell.session.core import Session
 
 TEACHERS_NAME = "A"
@@ -83,7 +83,8 @@ class Guest:
     def _join(self) -> None:
         engine, stranger = self._engine, self.client
         if require_password not in engine.gates:
-            engine.gates[:0] = [require_password, Allowance(engine)]
+            engine.gates.insert(0, require_password)
+        bound(engine)
         client = self.client = self._session.backend.connect(self._unused(stranger.name))
         client.address, client.local_address = stranger.address, stranger.local_address
         client.password, client.authenticated = stranger.password, stranger.authenticated

@@ -15,11 +15,10 @@ from threading import Thread
 from typing import Any, Self
 
 from txshell.errors import UserError
-from txshell.files import reason_for
+from txshell.files import MEGABYTE, reason_for
 from txshell.i18n import Text, msg, sentences
 from txshell.server.connection import Connection
 from txshell.server.guest import Guest
-from txshell.server.limits import MEGABYTE
 from txshell.session.core import Session
 
 MAX_CONNECTIONS = 500

@@ -11,8 +11,9 @@ from typing import Any, TypeVar
 
 from txshell.backends.base import Backend
 from txshell.backends.local import LocalBackend
+from txshell.engine.allowance import bound
 from txshell.engine.client import Client
-from txshell.engine.events import Refusal, Refused, ScriptHeld, Step
+from txshell.engine.events import Refusal, Refused, ScriptHeld, ScriptRan, Step
 from txshell.errors import UserError
 from txshell.i18n import Text, msg
 from txshell.labs.events import Waited
@@ -22,6 +23,7 @@ from txshell.session.timeline import Entry, Interlude, Timeline
 
 CHECKPOINT_EVERY = 20_000  # steps
 MAX_CHECKPOINTS = 8
+MAX_CHECKPOINT_BYTES = 256 * 2**20
 
 T = TypeVar("T")
 
@@ -60,6 +62,8 @@ class Session:
 
     def send(self, name: str, argv: Argv, *, outside: bool = False) -> Step:
         """`outside` is for a real client's command: it has had its reply, so it stays done."""
+        if isinstance(self.backend, LocalBackend):
+            bound(self.backend.engine)  # each time, since a reset or a crash brings a new one
         self._before_entry(outside)
         step = self.backend.execute(name, argv, self.clock.now(), self.timeline.position + 1)
         self.timeline.append(step)
@@ -177,21 +181,23 @@ class Session:
         position = self.timeline.position
         self._checkpoints[position] = self.backend.engine.now, pickle.dumps(self.backend)
         self._checkpoint_due = position + CHECKPOINT_EVERY
-        if len(self._checkpoints) > MAX_CHECKPOINTS:
+        while len(self._checkpoints) > MAX_CHECKPOINTS or (
+            len(self._checkpoints) > 1
+            and sum(len(state) for _, state in self._checkpoints.values()) > MAX_CHECKPOINT_BYTES
+        ):
             del self._checkpoints[min(self._checkpoints)]
 
 
 def _cannot_be_replayed(step: Step) -> bool:
     """A script that was stopped would take as long again, and might stop somewhere else."""
-    stops = (Refusal.INTERRUPTED, Refusal.LIMIT)
-    return any(
-        isinstance(event, ScriptHeld) or (isinstance(event, Refused) and event.kind in stops)
-        for event in step.events
-    )
+    stops = {event.kind for event in step.events if isinstance(event, Refused)}
+    has_met_a_limit = Refusal.LIMIT in stops and step.event(ScriptRan)
+    return bool(has_met_a_limit or Refusal.INTERRUPTED in stops or step.event(ScriptHeld))
 
 
 def _replay(entry: Entry, backend: LocalBackend) -> None:
     if isinstance(entry, Step):
+        bound(backend.engine)
         backend.execute(entry.client, entry.argv, entry.time, entry.number)
     else:
         backend.advance(entry.time)

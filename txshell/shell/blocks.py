@@ -45,6 +45,11 @@ class Note:
 
 
 @dataclass(frozen=True, slots=True)
+class StateNote(Note):
+    """Keys, watches or queues as they stand. The panes leave it out, as their inspector has it."""
+
+
+@dataclass(frozen=True, slots=True)
 class Problem:
     """The user's mistake."""
 

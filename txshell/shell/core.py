@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from txshell.engine.events import Step
 from txshell.errors import UserError, with_suggestion
+from txshell.files import MEGABYTE
 from txshell.i18n import msg, plural
 from txshell.protocol.layout import format_reply
 from txshell.protocol.quoting import BadQuoting, format_command, split_line
@@ -21,6 +22,7 @@ from txshell.shell.meta import META_COMMANDS, MetaCommand
 from txshell.shell.typing_slips import notes_on_typing, with_plain_colon
 
 MAX_REPEAT = 100_000
+MAX_REPEATED_OUTPUT = 16 * MEGABYTE
 MAX_CLIENTS = 1_000
 
 _REPEAT_COUNT = re.compile(rb"[+-]?\d{1,18}")
@@ -169,10 +171,20 @@ class Shell:
                 msg("txshell repeats a command at most {limit} times.", limit=MAX_REPEAT)
             )
         blocks: list[Block] = []
-        for _ in range(count):
+        characters = 0
+        for done in range(count):
             if self.interrupted:
                 break
-            blocks += self.send(argv)
+            if characters > MAX_REPEATED_OUTPUT:
+                enough = msg(
+                    "txshell stopped after {count} repeats: their replies pass {limit} MB.",
+                    count=done,
+                    limit=MAX_REPEATED_OUTPUT // MEGABYTE,
+                )
+                return [*blocks, Problem(enough)]
+            shown = self.send(argv)
+            characters += sum(len(block.text) for block in shown if isinstance(block, Output))
+            blocks += shown
         return blocks
 
     def _tell_about_comments(self) -> list[Block]:

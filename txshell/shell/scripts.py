@@ -10,6 +10,7 @@ from txshell.protocol.replies import to_bytes
 from txshell.protocol.transcript import Item, Typed, UnclosedQuote, read_transcript
 
 MAX_SCRIPT_BYTES = 16 * MEGABYTE
+MAX_SCRIPT_LINES = 1_000_000
 
 
 def load_script(path: Path | str) -> tuple[list[Item], list[UserError]]:
@@ -18,6 +19,9 @@ def load_script(path: Path | str) -> tuple[list[Item], list[UserError]]:
 
 def read_script(text: str, file: object = None) -> tuple[list[Item], list[UserError]]:
     """The items to play, and warnings."""
+    if text.count("\n") > MAX_SCRIPT_LINES:
+        problem = msg("A script has at most {limit:,} lines.", limit=MAX_SCRIPT_LINES)
+        raise UserError(problem, file)
     try:
         items = read_transcript(text)
     except UnclosedQuote as unclosed:

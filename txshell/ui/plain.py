@@ -5,7 +5,7 @@ import time
 from concurrent.futures import Future, wait
 
 from txshell.i18n import msg, render
-from txshell.protocol.quoting import printable
+from txshell.protocol.quoting import continues, printable
 from txshell.shell.blocks import Block, Echo, EditFile, Note, ShowPanes
 from txshell.shell.scripts import MAX_SCRIPT_BYTES
 from txshell.shell.stage import Stage
@@ -67,9 +67,12 @@ class PlainPrompt:
     def _read_entry(self) -> str:
         lines = [self._read_line()]
         is_open = self._stage.needs_more(lines[0])
-        while is_open and (line := self._read_line(_CONTINUATION)):
+        size = len(lines[0])
+        while is_open and size <= MAX_SCRIPT_BYTES:
+            line = self._read_line(_CONTINUATION) if self._is_typed else _next_line()
             lines.append(line)
-            is_open = '"' not in line or self._stage.needs_more("".join(lines))
+            size += len(line)
+            is_open = bool(line) and continues('"' + line)
         return "".join(lines)
 
     def _read_line(self, prompt: str = "") -> str:

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable, Sequence
 
-from txshell.i18n import plural
-from txshell.shell.blocks import Block, Echo, Heading, Note, Output, Shown, Task
+from txshell.i18n import plural, render
+from txshell.shell.blocks import Block, Code, Echo, Heading, Note, Output, Shown, StateNote, Task
 from txshell.ui import styles
 from txshell.ui.drawing import Pen
 from txshell.ui.lines import Line, clipped, padded
@@ -80,7 +80,19 @@ class Board:
 
 
 def _own_voice(blocks: Iterable[Block]) -> list[Block]:
-    return [b for b in blocks if isinstance(b, Shown) and not isinstance(b, Echo | Output)]
+    """A command belongs to its pane, and is repeated here only where a note leads up to it."""
+    shown: list[Block] = []
+    last: Block | None = None
+    for block in blocks:
+        is_led_up_to = (
+            type(last) is Note and render(last.text, "en").endswith(":") and not last.details
+        )
+        if isinstance(block, Echo):
+            shown += [Code(block.prompt + block.line)] * is_led_up_to
+        elif isinstance(block, Shown) and not isinstance(block, Output | StateNote):
+            shown.append(block)
+        last = block
+    return shown
 
 
 def _draw(block: Block, pen: Pen, width: int) -> list[Line]:

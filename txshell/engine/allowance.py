@@ -1,6 +1,5 @@
-"""How much real clients may make the engine hold. docs/real-redis.md lists what happens then."""
+"""How much an engine that people type at, or connect to, may hold in all."""
 
-import time
 from collections.abc import Iterable
 from itertools import chain
 
@@ -18,6 +17,7 @@ MAX_QUEUED_COMMANDS = 100_000
 MAX_DATA_BYTES = 256 * MEGABYTE  # keys, values, queues, watches and scripts
 
 _BYTES_PER_STRING = 80  # roughly what Python spends on keeping one
+_ITEMS_PER_COMMAND = 100  # that may be measured, on average
 _KEEPS_ITS_ARGUMENTS = frozenset({"WATCH", "EVAL", "EVAL_RO", "SCRIPT LOAD", "CLIENT SETNAME"})
 _COPIES_ITS_KEYS = ("COPY", "SORT", "STORE")
 _NEVER_GROWS = (
@@ -28,7 +28,7 @@ _NEVER_GROWS = (
 
 
 class Allowance:
-    """A gate that refuses a real client's command if it would take the engine past a limit.
+    """A gate that refuses a command if it would take the engine past a limit.
 
     Measuring all the data is slow. So each command is charged the most that it could add, and
     the data is measured only when the charges say that it might be too much.
@@ -38,22 +38,20 @@ class Allowance:
         self._engine = engine
         self._at_most = MAX_DATA_BYTES
         self._measured = 0
-        self._next_measurement = 0.0
+        self._commands_until_measuring = 0
 
     def __call__(self, client: Client, command: Command, argv: Argv) -> None:
         queue, name = client.queue, command.name
         if not (command.write or queue is not None or name in _KEEPS_ITS_ARGUMENTS):
-            return
-        if not client.address:
             return
         if queue is not None and len(queue) >= MAX_QUEUED_COMMANDS and not command.immediate:
             raise past_limit(f"a transaction holds at most {MAX_QUEUED_COMMANDS} commands")
         charge = _size_of_strings(argv) + self._growth(client, command, argv)
         if name.endswith(_NEVER_GROWS):
             if "FLUSH" in name:
-                self._next_measurement = 0
+                self._commands_until_measuring = 0
         elif self._at_most + charge > MAX_DATA_BYTES and not self._has_room_for(charge):
-            raise past_limit(f"the server holds at most {MAX_DATA_BYTES // MEGABYTE} MB of data")
+            raise past_limit(f"the engine holds at most {MAX_DATA_BYTES // MEGABYTE} MB of data")
         self._at_most += charge
 
     def _growth(self, client: Client, command: Command, argv: Argv) -> int:
@@ -67,13 +65,26 @@ class Allowance:
         return 0
 
     def _has_room_for(self, charge: int) -> bool:
-        """Near the limit, measuring may take a tenth of the time, and no more."""
-        started = time.monotonic()
+        """Near the limit, the more keys there are to measure, the more seldom it is done."""
+        self._commands_until_measuring -= 1
         is_far_past = self._at_most - self._measured > MAX_DATA_BYTES // 16
-        if started >= self._next_measurement or is_far_past:
+        if self._commands_until_measuring < 0 or is_far_past:
             self._at_most = self._measured = _size_of_everything(self._engine)
-            self._next_measurement = started + 10 * (time.monotonic() - started)
+            self._commands_until_measuring = _count_items(self._engine) // _ITEMS_PER_COMMAND
         return self._measured + charge <= MAX_DATA_BYTES
+
+
+def bound(engine: Engine) -> None:
+    """A bare engine, such as the many in a race, goes without."""
+    if Allowance not in map(type, engine.gates):
+        engine.gates.append(Allowance(engine))
+
+
+def _count_items(engine: Engine) -> int:
+    values = (
+        database.peek(key) for database in engine.keyspace.databases.values() for key in database
+    )
+    return sum(1 if isinstance(value, bytes | None) else len(value) for value in values)
 
 
 def _size_of_everything(engine: Engine) -> int:
