@@ -1,5 +1,6 @@
 """The `txshell` command: finds the subcommand, runs it, and turns how it ended into a code."""
 
+import gc
 import os
 import sys
 from collections.abc import Sequence
@@ -20,6 +21,8 @@ INTERRUPTED = 130
 
 def main(argv: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if argv is None else argv)
+    # We make many small objects and few cycles, so frequent collections only cost time.
+    gc.set_threshold(50_000)
     _speak_utf8()
     language = chosen_language(words)
     try:

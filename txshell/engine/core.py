@@ -95,7 +95,8 @@ class Engine:
         step.nanoseconds = self._nanoseconds
         if client.closing:
             self.disconnect(client)
-        step.written, step.events, step.effects = journal.take()
+        if journal.written or journal.events or journal.effects:
+            step.written, step.events, step.effects = journal.take()
         return step
 
     def _dispatch(self, client: Client, argv: Argv) -> Reply:

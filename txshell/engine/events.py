@@ -2,6 +2,9 @@
 
 Events are facts. Explanations, lesson checks and the inspector read them instead of sending
 commands, so looking can never disturb a WATCH.
+
+Nothing here is changed once it is made. The records that every command makes are not frozen
+only because that would double their cost.
 """
 
 from collections.abc import Sequence
@@ -15,7 +18,7 @@ if TYPE_CHECKING:
     from txshell.engine.config import Config
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True, unsafe_hash=True)
 class Queued:
     argv: Argv
     step: int
@@ -32,7 +35,7 @@ class Cause:
     within: bytes | None = None
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True, unsafe_hash=True)
 class Ran:
     """A command that ran inside an EXEC or a script. `events` has what it caused in turn."""
 
@@ -186,7 +189,7 @@ class Refused(Event):
     kind: Refusal
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True, unsafe_hash=True)
 class Effect:
     """A write as Redis would log it and send it to a replica.
 
@@ -203,7 +206,7 @@ E = TypeVar("E", bound=Event)
 
 @dataclass(slots=True)
 class Step:
-    """One command and all that came of it. Not frozen only because that costs a microsecond.
+    """One command and all that came of it.
 
     `database` and `in_transaction` are the client's state when it sent the command. `written`
     and `events` include what the commands inside an EXEC or a script did.
