@@ -113,7 +113,7 @@ templates:
       A> MULTI
       A> EVAL "return redis.call('INCRBY', KEYS[1], $up)" 1 $key
       A> EXEC
-    wrong: [attempts-break, watch-locks, exec-retries]
+    wrong: [attempts-break, watch-locks]
     explain:
       en: A script's writes break a watch as any others do, and its reads do not. A queued script is one more command.
       zh: 脚本的写入和普通写入一样会打破监视，脚本的读取则不会。入队的脚本也只是一条普通命令。

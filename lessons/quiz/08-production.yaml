@@ -2,7 +2,7 @@ format: 1
 templates:
   - id: cutting-into-a-pipeline
     kind: value
-    topic: production
+    topic: pipelines
     vary:
       key: [stock, total, "views:9"]
       n: 20..50
@@ -33,7 +33,7 @@ templates:
 
   - id: three-contenders
     kind: value
-    topic: production
+    topic: contention
     vary:
       key: [sold, claimed, "orders:hot"]
       n: 10..80
@@ -67,7 +67,7 @@ templates:
 
   - id: between-batches
     kind: reply
-    topic: production
+    topic: big-transactions
     vary:
       list: [imports, rows, "feed:1"]
       first: [a b, a b c, a b c d]
@@ -98,7 +98,7 @@ templates:
 
   - id: after-a-crash
     kind: value
-    topic: production
+    topic: durability
     vary:
       key: [balance, stock, "paid:today"]
       n: 10..40
@@ -135,7 +135,7 @@ templates:
 
   - id: read-from-a-replica
     kind: reply
-    topic: production
+    topic: replicas
     vary:
       key: [stock, price, "seats:left"]
       n: 50..90
@@ -166,7 +166,7 @@ templates:
 
   - id: wait-and-failover
     kind: value
-    topic: production
+    topic: replicas
     vary:
       key: [orders, balance, "tickets:sold"]
       n: 10..50
@@ -200,7 +200,7 @@ templates:
 
   - id: two-keys-in-a-cluster
     kind: reply
-    topic: production
+    topic: cluster
     vary:
       who: [ann, u42, shop7]
       up: 5..40
@@ -233,7 +233,7 @@ templates:
 
 questions:
   - id: pipeline-or-multi
-    topic: production
+    topic: pipelines
     ask: {en: What does a plain pipeline give you?, zh: 普通的管道（pipeline）能带来什么？}
     options:
       - right: {en: Fewer round trips., zh: 更少的网络往返。}
@@ -244,7 +244,7 @@ questions:
     explain: {en: "Send MULTI and EXEC inside it, and you have both.", zh: 把 MULTI 和 EXEC 也放进管道，就能两者兼得。}
 
   - id: trips-of-a-transaction
-    topic: production
+    topic: pipelines
     ask:
       en: A transaction of five commands is typed step by step. How many round trips does it take?
       zh: 一个包含五条命令的事务，逐条输入，一共需要几次网络往返？
@@ -257,7 +257,7 @@ questions:
     explain: {en: "N commands take N+2 trips, or one if they are pipelined.", zh: N 条命令要 N+2 次往返，用管道则只要一次。}
 
   - id: ioredis-multi
-    topic: production
+    topic: pipelines
     ask: {en: "What does ioredis send for `multi().incr('a').incr('b').exec()`?", zh: "ioredis 的 `multi().incr('a').incr('b').exec()` 发送的是什么？"}
     options:
       - right: {en: "A real transaction, in one batch.", zh: 真正的事务，一批发出。}
@@ -268,7 +268,7 @@ questions:
     explain: {en: Pipelining is how commands travel; MULTI is how they run., zh: 管道决定命令怎么传输，MULTI 决定命令怎么执行。}
 
   - id: many-buyers-one-key
-    topic: production
+    topic: contention
     ask:
       en: More and more clients sell from one stock key. Which way never oversells, and needs no retries however many they are?
       zh: 越来越多的客户端在扣同一个库存键。哪种做法不会因为客户端变多而增加重试，又不会超卖？
@@ -281,7 +281,7 @@ questions:
     explain: {en: "A script never loses a race. Under WATCH, each commit aborts all the others.", zh: 脚本不会在竞争中落败；用 WATCH 的话，每次提交都会让其他人全部中止。}
 
   - id: who-waits-for-a-big-one
-    topic: production
+    topic: big-transactions
     ask:
       en: A client spends a minute queueing, and its EXEC then runs for two seconds. How long are others held up?
       zh: 一个客户端花了一分钟入队，随后 EXEC 执行了两秒。其他客户端被挡了多久？
@@ -294,7 +294,7 @@ questions:
     explain: {en: "Keep transactions short, and O(N) commands on big keys out of them.", zh: 事务要短小，别把针对大键的 O(N) 命令放进去。}
 
   - id: killing-a-script
-    topic: production
+    topic: big-transactions
     ask:
       en: A script has written a key and now loops for ever. Others get BUSY. What does SCRIPT KILL do?
       zh: 一个脚本写过一个键之后陷入了死循环，其他客户端都收到 BUSY。SCRIPT KILL 会怎样？
@@ -307,7 +307,7 @@ questions:
     explain: {en: "Once a script has written, only SHUTDOWN NOSAVE stops it.", zh: 脚本一旦写过数据，就只有 SHUTDOWN NOSAVE 能让它停下。}
 
   - id: finding-a-slow-transaction
-    topic: production
+    topic: observing
     ask: {en: A transaction holds one slow command. What does SLOWLOG show?, zh: 事务里有一条很慢的命令。SLOWLOG 里会出现什么？}
     options:
       - right: {en: That command by itself., zh: 只有那条命令本身。}
@@ -318,7 +318,7 @@ questions:
     explain: {en: So a transaction of many quick commands leaves no trace there., zh: 所以，由大量快命令组成的慢事务在那里不会留下痕迹。}
 
   - id: counting-aborts
-    topic: production
+    topic: observing
     ask: {en: How do you find out how often WATCH aborts your transactions?, zh: 怎样才能知道 WATCH 让你的事务中止了多少次？}
     options:
       - right: {en: Count the nil replies in your own application., zh: 在自己的应用里统计 nil 回复。}
@@ -329,7 +329,7 @@ questions:
     explain: {en: "To Redis a nil is an ordinary reply, and it keeps no count.", zh: 在 Redis 看来 nil 只是普通的回复，它不做统计。}
 
   - id: kill-under-everysec
-    topic: production
+    topic: durability
     ask:
       en: "Redis runs with `appendfsync everysec` on a healthy disk, and gets `kill -9`. Which acknowledged writes are lost?"
       zh: "Redis 配置了 `appendfsync everysec`，磁盘正常，随后被 `kill -9`。哪些已确认的写入会丢失？"
@@ -342,7 +342,7 @@ questions:
     explain: {en: Redis hands the write to the kernel before it replies., zh: Redis 在回复之前，就已经把写入交给内核了。}
 
   - id: wait-answers-zero
-    topic: production
+    topic: replicas
     ask: {en: "After EXEC, `WAIT 1 100` answers 0. What has become of the writes?", zh: "EXEC 之后，`WAIT 1 100` 回复了 0。这些写入现在是什么状态？"}
     options:
       - right: {en: "They stand on the primary, and a failover may lose them.", zh: 在主节点上有效，但故障转移可能会丢掉它们。}
@@ -353,7 +353,7 @@ questions:
     explain: {en: WAIT tells you the risk. What to do about it is up to you., zh: WAIT 只是把风险告诉你，怎么处理由你决定。}
 
   - id: mending-crossslot
-    topic: production
+    topic: cluster
     ask: {en: A transaction on two keys gets CROSSSLOT. What mends it?, zh: 涉及两个键的事务得到了 CROSSSLOT。怎么解决？}
     options:
       - right: {en: Giving both keys one hash tag., zh: 给两个键加上相同的哈希标签。}

@@ -205,7 +205,7 @@ class Replicating(Replay):
 
 @pytest.mark.parametrize("labs", [(":replica",), (":replica", ":failover")])
 def test_replica_questions_replay_on_a_real_pair(labs):
-    questions, port = using(labs, labs[::-1])[:6], free_port()
+    questions, port = using(labs, labs[::-1]), free_port()
     assert questions
     with real_redis("--port", str(port), "--repl-diskless-sync", "no") as path:
         for question in questions:

@@ -12,6 +12,7 @@ from txshell.course.progress import Progress
 from txshell.course.quiz.bank import bank_at, our_bank
 from txshell.course.quiz.kinds import make_question
 from txshell.course.quiz.paper import Paper
+from txshell.course.quiz.question import Unreadable
 from txshell.course.quiz.results import ResultsFile
 from txshell.course.quiz.sitting import Rules, Sitting
 from txshell.shell.activity import Activity
@@ -121,6 +122,13 @@ def test_an_unreadable_answer_is_asked_again(sit, answer):
     assert talk("11").startswith("Right.")
 
 
+def test_an_array_may_be_pasted_as_redis_cli_prints_it(sit):
+    talk = sit("array")
+    talk("1) (error) ERR value is not an integer or out of range\n2) (integer) 7")
+    assert not talk.only(Verdict)
+    assert talk("").startswith("Right.")
+
+
 def test_a_myths_answer_gets_the_myth_and_its_lesson(sit):
     said = sit("stays")("10")
     assert "A failed command rolls the transaction back." in said
@@ -137,7 +145,7 @@ def test_a_choice_may_be_spelt_out_but_a_stray_number_is_asked_again():
     question = next(q for n in range(50) if (q := make_question(entry, f"{n}")).choices)
     assert question.mark(question.right.text.strip("[]")).is_right
     assert question.mark("nil").mistaken_for.myth.id == "multi-watches"
-    with pytest.raises(Exception, match="Type a number"):
+    with pytest.raises(Unreadable, match="Type a number"):
         question.mark("7")
 
 
@@ -163,12 +171,22 @@ def test_an_order_is_judged_by_running_it(entries):
         [value] = [value for value, order in orders.items() if question.mark(order).is_right]
         assert value in str(question.prompt) and not question.mark("1 2 3").is_right
         for unreadable in (f"{second} {first} {rival}", "1 2", "1 2 2", "abc"):
-            with pytest.raises(Exception, match=r"Keep A's|Type each"):
+            with pytest.raises(Unreadable, match=r"Keep A's|Type each"):
                 question.mark(unreadable)
 
 
 def test_a_task_passes_by_any_route(sit):
     assert "Right." in sit("add")("GET n", "C> MULTI", "5 INCR n", "EXEC")
+
+
+def test_stray_numbers_do_not_spoil_the_marking_of_a_task(sit):
+    assert "Right." in sit("add")("1 500 3", "MULTI", "INCRBY n 5", "EXEC")
+
+
+def test_a_task_is_bounded_when_it_is_typed_and_when_it_is_marked(sit, entries):
+    assert "at most 100" in sit("add")("100 PING", "PING")
+    with pytest.raises(Unreadable):
+        make_question(entries["add"], "1").mark("A> 100000 PING")
 
 
 def test_a_listed_mistake_ends_a_task(sit):

@@ -1,5 +1,6 @@
 """Asks a paper's questions at an ordinary prompt."""
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
@@ -19,6 +20,8 @@ from txshell.shell.blocks import Block, Code, Heading, Note, Problem, Prose, Ver
 from txshell.shell.core import Shell
 from txshell.shell.meta import MetaCommand, Topic, whole_number
 from txshell.shell.typing_slips import with_plain_colon
+
+_ARRAY_ITEM = re.compile(r"\d+[)）](?!.*\d[)）] ).+")
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,6 +52,7 @@ class Sitting(Activity):
         self._answers: list[Answered] = []
         self._asking: Question | None = None  # None while the learner reads feedback
         self._work: tasks.Work | None = None
+        self._items: list[str] = []  # of an array that is being typed
         self._has_summed_up = False
         self._has_left = False
         self._adopt(fresh_shell())
@@ -91,11 +95,9 @@ class Sitting(Activity):
             blocks = self.shell.submit(typed)
         elif self._asking is None:
             blocks = self._go_on()
-        elif is_enter:
-            blocks = [Note(self._how_to_answer(self._asking))]
         else:
             prompt = f"{typed.client}> " if typed.client else ""
-            blocks = self._take(self._asking, prompt + typed.text)
+            blocks = self._read_answer(self._asking, prompt + typed.text)
         return blocks + self._warnings()
 
     def cancel(self) -> list[Block]:
@@ -126,6 +128,16 @@ class Sitting(Activity):
         if question.choices:
             return msg("Type a number from 1 to {count}.", count=len(question.choices))
         return question.how_to_answer
+
+    def _read_answer(self, question: Question, line: str) -> list[Block]:
+        """An array may come as redis-cli prints it, an item a line."""
+        is_prediction = question.entry.kind in ("reply", "value") and not question.choices
+        if is_prediction and _ARRAY_ITEM.fullmatch(line):
+            self._items.append(line)
+            is_first = len(self._items) == 1
+            return [Note(msg("Type the next item; an empty line ends the array."))] * is_first
+        answer, self._items = "\n".join([*self._items, line]).strip(), []
+        return self._take(question, answer) if answer else [Note(self._how_to_answer(question))]
 
     def _work_on_task(self, work: tasks.Work, typed: Typed) -> list[Block]:
         if not typed.is_meta and len(work.lines) >= tasks.MAX_STEPS:
@@ -242,7 +254,7 @@ class Sitting(Activity):
         return self._take(question, "\n".join(self._work.lines))
 
     def _retry(self, _: Shell) -> list[Block]:
-        task = self._open_question().task
+        task, self._items = self._open_question().task, []
         self._adopt(tasks.shell_for(task) if task else fresh_shell())
         self._work = tasks.Work(task, self.shell) if task else None
         return self._task(self.shell)

@@ -1,6 +1,5 @@
 """`task`: solve it at the live prompt. The answer is the commands, and marking replays them."""
 
-import re
 from dataclasses import replace
 from functools import partial
 
@@ -14,7 +13,7 @@ from txshell.course.track import fresh_shell
 from txshell.engine.events import Step
 from txshell.errors import UserError
 from txshell.i18n import msg
-from txshell.protocol.quoting import format_command
+from txshell.protocol.quoting import BadQuoting, format_command, split_line
 from txshell.protocol.transcript import Typed, UnclosedQuote, read_transcript
 from txshell.shell.blocks import Block, Verdict
 from txshell.shell.core import Shell
@@ -22,8 +21,6 @@ from txshell.shell.typing_slips import with_plain_colon
 
 MAX_STEPS = 100
 TOO_LONG = msg("A task takes at most {limit} commands. `:retry` starts it afresh.", limit=MAX_STEPS)
-
-_REPEAT = re.compile(r"""["']?[+-]?\d+["']?\s""")
 
 
 def make(draft: Draft) -> Question:
@@ -69,8 +66,18 @@ class Work:
             return blocks
         for entry in entries:  # a repeat, or a command that reads a file, is spelt out
             line = format_command(entry.argv) if isinstance(entry, Step) else entry.line
-            self.lines.append(f"{entry.client or client}> {line}")
+            once = "1 " if _repeats(line) else ""
+            self.lines.append(f"{entry.client or client}> {once}{line}")
         return blocks
+
+
+def _repeats(line: str) -> int:
+    """How often a line such as `3 INCR n` is sent; 0 for any other."""
+    try:
+        count, _, *_ = split_line(line).argv
+        return max(int(count), 1)
+    except (BadQuoting, ValueError):
+        return 0
 
 
 def _is_safe(typed: Typed, shell: Shell) -> bool:
@@ -96,7 +103,7 @@ def _judge(task: TaskStep, answer: str) -> Mark:
         lines = [item for item in read_transcript(answer) if isinstance(item, Typed)]
     except UnclosedQuote:
         raise Unreadable(msg("A double quote opens on this line and is never closed.")) from None
-    if len(lines) > MAX_STEPS or any(_REPEAT.match(typed.text) for typed in lines):
+    if sum(_repeats(typed.text) or 1 for typed in lines) > MAX_STEPS:
         raise Unreadable(TOO_LONG)
     goal, shell = task.goal, shell_for(task)
     attempt = Attempt(goal, shell)
