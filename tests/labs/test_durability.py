@@ -143,6 +143,12 @@ def test_a_snapshot_never_holds_half_a_transaction():
     assert lab.reply("MGET a b c") == [b"1", b"1", None]
 
 
+def test_a_learner_who_was_too_slow_is_told_about_the_clock():
+    script = f"{LOGGING} ; SET a 1 ; :sleep 2 ; :crash power"
+    assert ":clock pause" in Lab(script, Clock(running=True)).notes
+    assert ":clock pause" not in Lab(script).notes
+
+
 def test_a_loss_is_reported_once():
     lab = Lab("SET a 1 ; SAVE ; SET b 1 ; :crash process ; SET c 1 ; :crash process")
     assert lab.last.events[0].lost == (5,)

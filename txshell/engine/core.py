@@ -122,7 +122,7 @@ class Engine:
         command = command_named(argv)
         client.last_command = command.name if command else ""
         if command:
-            self.observer.tally(command).rejected += 1
+            self.observer.tallies[command.name].rejected += 1
         return transactions.reject(self, client, argv, failure)
 
     def run_nested(self, client: Client, argv: Argv) -> Ran:
@@ -144,7 +144,7 @@ class Engine:
         call = Call(self, client, self.keyspace[client.database], argv, nested, self.stopwatch())
         observer = self.observer
         # A monitor sees a script before the script's commands, and all else once it has run.
-        is_script = bool(observer.monitors) and command.name.startswith("EVAL")
+        is_script = observer.monitors and command.name.startswith("EVAL")
         if is_script:
             observer.tell_monitors(call)
         try:
@@ -157,21 +157,17 @@ class Engine:
             journal.effects += [Effect(call.db.index, logged) for logged in call.logged]
         elif len(journal.written) > writes_before:
             journal.effects.append(Effect(call.db.index, argv))
-        self._account_for(call, command, reply)
-        if observer.monitors and not (is_script or command.admin):
-            observer.tell_monitors(call)
-        return reply
-
-    def _account_for(self, call: Call, command: Command, reply: Reply) -> None:
         elapsed = self._nanoseconds = self.stopwatch() - call.started
-        tally = self.observer.tally(command)
+        tally = observer.tallies[command.name]
         tally.calls += 1
         tally.nanoseconds += elapsed
         if type(reply) is Error:
             tally.failed += 1
-        # The slow log has the commands inside an EXEC one by one, and never the EXEC.
-        if 0 <= self.config.slowlog_log_slower_than * 1000 <= elapsed and command.name != "EXEC":
-            self.observer.note_slow(call, elapsed // 1000)
+        if 0 <= self.config.slowlog_log_slower_than <= elapsed // 1000:
+            observer.note_slow(call, command, elapsed // 1000)
+        if observer.monitors and not (is_script or command.admin):
+            observer.tell_monitors(call)
+        return reply
 
     def _reply_for(self, failure: CommandError, argv: Argv) -> Error:
         if isinstance(failure, OwnError):

@@ -1,6 +1,6 @@
 """What the server notes about the commands that it runs: for INFO, SLOWLOG and MONITOR."""
 
-from collections import deque
+from collections import defaultdict, deque
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -41,16 +41,15 @@ class SlowEntry(NamedTuple):
 class Observer:
     def __init__(self, now: int) -> None:
         self.started = self.last_save = now
-        self.tallies: dict[str, Tally] = {}  # by command name
+        self.tallies: defaultdict[str, Tally] = defaultdict(Tally)  # by command name
         self.connections = self.saves = 0
         self.slow: deque[SlowEntry] = deque()  # the newest first
         self.monitors: list[Client] = []
         self._slow_entries_made = 0
 
-    def tally(self, command: Command) -> Tally:
-        return self.tallies.get(command.name) or self.tallies.setdefault(command.name, Tally())
-
-    def note_slow(self, call: Call, microseconds: int) -> None:
+    def note_slow(self, call: Call, command: Command, microseconds: int) -> None:
+        if command.name == "EXEC":  # the log has the commands inside it, one by one
+            return
         client = call.client
         sender = (b"", b"") if call.in_script else (client.peer.encode(), client.given_name)
         argv = _abridged(_redacted(call.argv))

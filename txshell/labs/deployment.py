@@ -56,14 +56,18 @@ class Deployment:
     def execute(self, name: str, argv: Argv, now: int, number: int) -> Step:
         if now != self.engine.now:
             self.advance(now)
-        engine, replica, network = self.server_of(name), self.replica, self.network
+        replica, network = self.replica, self.network
+        engine = self.server_of(name) if replica else self.engine
         client = engine.clients.get(name) or engine.connect(name)
         step = engine.execute(client, argv, now, number)
+        if step.effects and number and not step.effects[-1].expiry:
+            self._writes.append(number)
         if replica and engine is replica.engine:
             step.events = (*step.events, OnReplica(replica.behind))
-        elif step.effects or step.events:
+        elif step.events or replica or self.disk.log or engine.config.save:
             self._record(step, client)
-        if network.pipelines or network.latency is not None:
+        # Nothing tells where a real client's batches end, so its trips are not counted.
+        if (network.pipelines or network.latency is not None) and not client.address:
             step.events = (*step.events, *network.carry(name))
         return step
 
@@ -92,8 +96,6 @@ class Deployment:
         self.engine.journal.events.append(event)
 
     def _record(self, step: Step, writer: Client | None) -> None:
-        if step.number and step.effects and not step.effects[-1].expiry:
-            self._writes.append(step.number)
         self.disk.record(self.engine, step, self.last_write)
         if self.replica:
             if step.effects:

@@ -18,13 +18,14 @@ class Disk:
     def __init__(self) -> None:
         self.log: AppendOnlyFile | None = None
         self.snapshot: Snapshot | None = None
-        self.changes = 0  # since the snapshot
+        self.changes = 0  # since the snapshot, or since `save` was set
         self._changed_at = 0
 
     def record(self, engine: Engine, step: Step, last_write: int) -> None:
         if step.effects:
-            self.changes += len(step.effects)
-            self._changed_at = step.time
+            if engine.config.save:
+                self.changes += len(step.effects)
+                self._changed_at = step.time
             if self.log:
                 self.log.append(step.effects, step.number, step.time)
         if step.events and step.event(SnapshotAsked):

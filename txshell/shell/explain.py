@@ -82,6 +82,7 @@ _ERRORS = {
     "ERR wrong number of arguments": msg("The command has too few or too many arguments."),
     "ERR syntax error": msg("An option is unknown, misplaced or at odds with another."),
     "NOSCRIPT": msg("The server's cache has no script with that digest. Send it again with EVAL."),
+    "TXSHELL the script was stopped": msg("`:busy on` shows what Redis does with such a script."),
     "READONLY": msg("This client is connected to a replica. Writes go to the primary."),
     "BUSY ": msg("Another client's script has run too long, and is running still."),
     "UNKILLABLE": msg("Stopping the script now would leave half of its writes, so Redis will not."),

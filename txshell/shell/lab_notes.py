@@ -96,10 +96,12 @@ def trips_and_time(trips: int, total: float) -> Text:
     )
 
 
-def losses(session: Session, lost: Sequence[int]) -> list[Block]:
+def losses(session: Session, lost: Sequence[int], *, was_a_race: bool) -> list[Block]:
     """The acknowledged writes that a crash or a failover took."""
     if not lost:
-        return [Note(msg("No acknowledged write was lost."))]
+        too_slow = msg("The clock runs while you type. `:clock pause` lets you strike in time.")
+        advice = too_slow if was_a_race and session.clock.running else ""
+        return [Note(sentences(msg("No acknowledged write was lost."), advice))]
     steps = (session.timeline.entry(number) for number in lost[-_LOST_SHOWN:])
     rows: list[Sequence[Text]] = [(ELLIPSIS, "", "")] if len(lost) > _LOST_SHOWN else []
     rows += [

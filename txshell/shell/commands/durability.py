@@ -47,7 +47,9 @@ def crash(shell: "Shell", word: str) -> list[Block]:
         count=crashed.dropped,
     )
     story = sentences(_CRASHES[kind], _SOURCES[crashed.source], dropped if crashed.dropped else "")
-    return [Note(story), *losses(shell.session, crashed.lost)]
+    syncs_late = shell.session.local(":crash").engine.config.appendfsync != "always"
+    was_a_race = kind == "power" and crashed.source == "aof" and syncs_late
+    return [Note(story), *losses(shell.session, crashed.lost, was_a_race=was_a_race)]
 
 
 @meta_command(

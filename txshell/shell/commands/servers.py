@@ -70,9 +70,11 @@ def _about_replica(labs: Deployment) -> Text:
     scriptable=True,
 )
 def failover(shell: "Shell") -> list[Block]:
+    follower = shell.session.local(":failover").labs.replica
+    was_a_race = follower is not None and follower.lag > 0
     failed_over = shell.session.simulate(":failover", lambda backend: backend.labs.fail_over())
     story = msg("Simulated: the primary is gone. The replica took over, and all clients reconnect.")
-    return [Note(story), *losses(shell.session, failed_over.lost)]
+    return [Note(story), *losses(shell.session, failed_over.lost, was_a_race=was_a_race)]
 
 
 @meta_command(
