@@ -6,6 +6,7 @@ import pytest
 
 from tests.support.labs import Lab, clients_of, data_of, lines_of, random_moves
 from tests.support.real_redis import real_redis, redis_program
+from tests.support.serving import CLOSED, Wire, listening
 from tests.support.twins import READ_WHOLE
 from txshell.engine.core import Engine
 from txshell.labs import aof
@@ -147,6 +148,19 @@ def test_a_learner_who_was_too_slow_is_told_about_the_clock():
     script = f"{LOGGING} ; SET a 1 ; :sleep 2 ; :crash power"
     assert ":clock pause" in Lab(script, Clock(running=True)).notes
     assert ":clock pause" not in Lab(script).notes
+
+
+def test_a_crash_drops_real_clients_and_new_ones_find_what_survived():
+    lab = Lab(LOGGING)
+    with listening(lab.session, password=b"word", recorded=True) as listener:
+        with Wire(listener.port) as before:
+            before.ask("AUTH word", "SET a 1")
+            with lab.session.lock:
+                lab.type(":crash process")
+            assert before.read() == CLOSED
+        with Wire(listener.port) as after:
+            assert after.ask("GET a").code == "NOAUTH"
+            assert after.ask("AUTH word", "GET a") == b"1"
 
 
 def test_a_loss_is_reported_once():

@@ -2,12 +2,14 @@
 
 import pickle
 import re
+from random import Random
 
 import pytest
 
 from tests.support.labs import Lab, lines_of
 from tests.support.playing import play, txshell
 from txshell.course.script import Script
+from txshell.engine import busy
 from txshell.errors import UserError
 from txshell.protocol.transcript import split_prompt
 from txshell.shell.blocks import Echo
@@ -38,6 +40,29 @@ def test_undo_and_redo_pass_through_the_same_states():
     for later in states[1:]:
         lab.type(":redo")
         assert state(lab) == later
+
+
+MIXTURE = TOUR[:-1] + lines_of(r"""
+    :replica pause ; :replica resume ; :replica off ; :replica detach R ; :replica attach A ; :aof
+    :cluster off ; :aof fix ; :keys ; :clients ; :stalls ; :why ; :pipeline cancel ; :disconnect
+    R> MONITOR ; B> MONITOR ; B> RESET ; R> WATCH a ; R> :pipeline ; R> :pipeline send ; B> SELECT 1
+    A> MULTI ; A> EXEC ; A> EXEC ; B> SET a 1 PX 50 ; B> PERSIST a ; A> WAIT 1 40 ; :sleep 0.03
+    A> CONFIG SET save "1 1" ; B> CONFIG SET appendonly no ; R> BGSAVE ; B> BGREWRITEAOF
+    B> EVAL "while true do end" 0 ; C> SCRIPT KILL ; B> SWAPDB 0 1 ; R> CLIENT LIST ; B> FLUSHALL
+""")
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_any_mixture_of_labs_replays_exactly(seed, monkeypatch):
+    monkeypatch.setattr(busy, "IMPATIENT_TICKS", 100_000)
+    lab = Lab(":busy on")
+    states = {1: state(lab)}
+    for line in Random(seed).choices(MIXTURE, k=150):
+        lab.shell.submit(line)
+        states[lab.session.timeline.position] = state(lab)
+    for position in Random(seed).sample(sorted(states), 8):
+        lab.session.go_to(position)
+        assert state(lab) == states[position]
 
 
 def test_an_export_plays_back_the_same():

@@ -1,6 +1,7 @@
 import pytest
 
 from tests.support.labs import Lab
+from tests.support.playing import txshell
 
 TRANSACTION = "MULTI ; SET k1 v1 ; SET k2 v2 ; INCR n ; EXEC"
 
@@ -34,6 +35,21 @@ def test_a_batch_on_its_way_takes_no_more():
 def test_what_has_not_arrived_is_lost(ending):
     lab = Lab(f":pipeline ; SET a 1 ; SET b 1 ; :pipeline send 1 ; {ending}")
     assert lab.reply("GET b") is None
+
+
+def test_what_follows_quit_is_lost():
+    lab = Lab()
+    lab.shell.preferences.interactive = False
+    lab.type(":pipeline ; SET a 1 ; QUIT ; SET b 1 ; :pipeline send")
+    assert lab.reply("MGET a b") == [b"1", None]
+
+
+def test_run_checks_a_pipeline_s_replies():
+    script = "A> :pipeline\nA> INCR n\nA> :pipeline send\n(integer) {}\n"
+    assert [txshell("run", "--check", "-", stdin=script.format(n)).returncode for n in (1, 2)] == [
+        0,
+        1,
+    ]
 
 
 def test_undo_puts_a_command_back_on_its_way():

@@ -9,7 +9,7 @@ from txshell.cli.wiring import add_backend_arguments, make_shell
 from txshell.errors import UserError
 from txshell.i18n import msg, plural
 from txshell.protocol.transcript import Remark
-from txshell.shell.blocks import Begin, Block, Comment, Note, Problem
+from txshell.shell.blocks import Begin, Block, Comment, Note, Output, Problem
 from txshell.shell.checking import difference
 from txshell.shell.scripts import load_script
 from txshell.ui.exports import export, vet_destination
@@ -53,7 +53,7 @@ def run(arguments: Namespace) -> int:
             _stop_at_problem(blocks, arguments.file, item.line)
         if not arguments.check:
             printer.show(blocks)
-        elif not isinstance(item, Remark) and item.expected and item.text and not item.is_meta:
+        elif not isinstance(item, Remark) and item.expected and item.text and _has_reply(blocks):
             found = difference(item, blocks, arguments.file)
             compared, differing = compared + 1, differing + bool(found)
             printer.show(found)
@@ -64,6 +64,11 @@ def run(arguments: Namespace) -> int:
     if arguments.check:
         printer.show([_summary(compared, differing)])
     return 1 if differing else 0
+
+
+def _has_reply(blocks: list[Block]) -> bool:
+    """Most :commands have none, but `:pipeline send` does."""
+    return any(isinstance(block, Output) for block in blocks)
 
 
 def _stop_at_problem(blocks: list[Block], file: str, line: int) -> None:

@@ -69,6 +69,8 @@ class Deployment:
         # Nothing tells where a real client's batches end, so its trips are not counted.
         if (network.pipelines or network.latency is not None) and not client.address:
             step.events = (*step.events, *network.carry(name))
+            if client.closing:
+                network.pipelines.pop(name, None)
         return step
 
     def disconnect(self, name: str) -> None:

@@ -34,8 +34,8 @@ class Disk:
             self.log = None
         elif self.log is None or self.log.needs_rewrite or step.event(RewriteAsked):
             self.rewrite(engine, last_write)
-        else:
-            self.log.sync_if_due(engine.config.appendfsync, step.time)
+        # Nothing may be left due, or a mere look at the present would change what is saved.
+        self.advance(engine, last_write)
 
     def rewrite(self, engine: Engine, last_write: int) -> None:
         self.log = AppendOnlyFile(dump(engine), last_write)

@@ -66,6 +66,8 @@ def _send(shell: "Shell", batch: Pipeline, most: int) -> list[Block]:
         if shell.interrupted or shell.session.client(name).waiting:
             break
         blocks += shell.show_reply(shell.session.send(name, argv))
+        if pipeline_of(shell.session, name) is None:  # it is complete, or QUIT has cut it short
+            return blocks
     if left := len(batch.remaining):
         text = plural(
             left,
