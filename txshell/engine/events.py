@@ -22,7 +22,8 @@ if TYPE_CHECKING:
 class Queued:
     argv: Argv
     step: int
-    doomed: bool = False  # the transaction was already dirty or spoiled
+    # The transaction was already dirty or spoiled. Only our own engine can know.
+    doomed: bool = field(default=False, compare=False, repr=False)
 
 
 @dataclass(frozen=True, slots=True)
