@@ -98,7 +98,7 @@ def test_total_data(port, monkeypatch, grow):
         wire.ask("SETRANGE seed 5000 x")
         replies = [wire.ask(grow.format(n=n)) for n in range(40)]
         assert not any(isinstance(reply, Error) for reply in replies[:10])
-        assert all("the server holds at most" in reply.text for reply in replies[30:])
+        assert all("the engine holds at most" in reply.text for reply in replies[30:])
         assert wire.ask("STRLEN seed") == 5001
         assert wire.ask("UNWATCH", "SCRIPT FLUSH", "FLUSHALL", "SET a " + "x" * 9000) == OK
 
