@@ -2,18 +2,23 @@
 
 import sys
 from argparse import Namespace
+from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
 
 from txshell.cli.arguments import Parser
 from txshell.cli.wiring import add_backend_arguments, make_shell
 from txshell.errors import UserError
 from txshell.i18n import msg, plural
-from txshell.protocol.transcript import Remark
+from txshell.protocol.transcript import Item, Remark, Typed
 from txshell.shell.blocks import Begin, Block, Comment, Note, Output, Problem
 from txshell.shell.checking import difference
 from txshell.shell.scripts import load_script
+from txshell.shell.typing_slips import slip_in
 from txshell.ui.exports import export, vet_destination
 from txshell.ui.launch import Printer
+
+_SLIPS_NAMED = 5
 
 
 def add_arguments(parser: Parser) -> None:
@@ -39,6 +44,8 @@ def run(arguments: Namespace) -> int:
     complaints = Printer(preferences, plain=True, stream=sys.stderr)
     preferences.interactive = False
     notes_wanted = preferences.notes = arguments.explain or sys.stdout.isatty()
+    if arguments.check or not notes_wanted:
+        warnings += islice(_typing_slips(items, arguments.file), _SLIPS_NAMED)
     complaints.show([Problem(warning.text) for warning in warnings])
 
     compared = differing = 0
@@ -69,6 +76,13 @@ def run(arguments: Namespace) -> int:
 def _has_reply(blocks: list[Block]) -> bool:
     """Most :commands have none, but `:pipeline send` does."""
     return any(isinstance(block, Output) for block in blocks)
+
+
+def _typing_slips(items: list[Item], file: str) -> Iterator[UserError]:
+    """A no-break space from a web page changes a command, and cannot be seen."""
+    for item in items:
+        if isinstance(item, Typed) and not item.is_meta and (slip := slip_in(item.text)):
+            yield UserError(slip, file, item.line)
 
 
 def _stop_at_problem(blocks: list[Block], file: str, line: int) -> None:

@@ -21,6 +21,7 @@ MAX_DEPTH = 30
 
 _MOST_CHOICES_LISTED = 20
 _ID = re.compile(r"\w[\w-]{0,63}")
+_LOOKALIKE_IN_A_NAME = re.compile("[ -]*[a-z_]*:?([\u00a0\u3000：])")
 _LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 
 
@@ -144,6 +145,8 @@ def parse_document(text: str, file: object) -> Node:
         return _Builder(text, file).document()
     except yaml.MarkedYAMLError as error:
         mark = error.problem_mark or error.context_mark
+        if mark:
+            _refuse_pasting_slips(text.split("\n"), mark.line, file)
         problem = msg(
             "This is not valid YAML ({reason}). Indent with spaces, not tabs, and put text that"
             " has `: ` in it, or starts with a sign such as a backtick, in a `|` block.",
@@ -154,6 +157,21 @@ def parse_document(text: str, file: object) -> Node:
         line = text.encode().count(b"\n", 0, error.position) + 1
         problem = msg("This line holds a control character, which YAML forbids. Remove it.")
         raise UserError(problem, file, line) from None
+
+
+def _refuse_pasting_slips(lines: list[str], failed_at: int, file: object) -> None:
+    """YAML blames the next line for these, and in words that do not name them."""
+    for at in range(max(failed_at - 1, 0), min(failed_at + 1, len(lines))):
+        if lines[at].startswith("```"):
+            raise UserError(
+                msg("This Markdown fence is no part of the file. Remove it."), file, at + 1
+            )
+        if found := _LOOKALIKE_IN_A_NAME.match(lines[at]):
+            problem = msg(
+                "YAML needs a plain colon and plain spaces, and this line has U+{code:04X}.",
+                code=ord(found[1]),
+            )
+            raise UserError(problem, file, at + 1)
 
 
 class _Builder:

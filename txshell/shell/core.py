@@ -144,7 +144,7 @@ class Shell:
             return [Output(self.current, INVALID_ARGUMENTS), note, *slips]
         if not split.argv:
             return []
-        blocks = self._run_words(split.argv) + notes_on_typing(text, self.current)
+        blocks = [*self._run_words(split.argv), *notes_on_typing(text, self.current)]
         if split.had_comment and self.preferences.interactive:
             blocks += self._tell_about_comments()
         return blocks

@@ -55,7 +55,7 @@ def client_state(client: Client) -> Text:
 
 
 def lab_status(session: Session) -> Text:
-    """The labs that are on, for the toolbar and the inspector. Empty when none is."""
+    """The labs that are on, for the toolbar. Empty when none is."""
     if not session.is_local:
         return ""
     words = list(status_words(session.local("").labs))

@@ -1,5 +1,6 @@
 """Reading a transcript for playing, with a word about each line that may not do what was meant."""
 
+import re
 from pathlib import Path
 
 from txshell.engine.redis_names import is_redis_name
@@ -11,6 +12,8 @@ from txshell.protocol.transcript import Item, Typed, UnclosedQuote, read_transcr
 
 MAX_SCRIPT_BYTES = 16 * MEGABYTE
 MAX_SCRIPT_LINES = 1_000_000
+
+_COLOURED_LINE = re.compile(r"^\x1b\[[\d;]*m|\x1b\[0?m$", re.MULTILINE)
 
 
 def load_script(path: Path | str) -> tuple[list[Item], list[UserError]]:
@@ -27,10 +30,14 @@ def read_script(text: str, file: object = None) -> tuple[list[Item], list[UserEr
     except UnclosedQuote as unclosed:
         problem = msg("A double quote opens on this line and is never closed.")
         raise UserError(problem, file, unclosed.line) from None
+    warnings = []
+    if coloured := _COLOURED_LINE.search(text):
+        problem = msg("This line has a terminal's colour codes in it. Copy it as plain text.")
+        warnings.append(UserError(problem, file, text.count("\n", 0, coloured.start()) + 1))
     if not any(isinstance(item, Typed) and item.prompted for item in items):
-        return items, []
+        return items, warnings
 
-    kept, warnings = [], []
+    kept = []
     for item in items:
         if isinstance(item, Typed):
             if not (item.prompted or item.is_meta or _names_a_command(item.text)):

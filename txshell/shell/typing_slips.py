@@ -3,10 +3,10 @@
 import re
 from dataclasses import replace
 
-from txshell.i18n import msg
+from txshell.i18n import Text, msg
 from txshell.protocol.quoting import printable
 from txshell.protocol.transcript import Typed
-from txshell.shell.blocks import Block, Code, Note
+from txshell.shell.blocks import Code, Note
 
 _PLAIN_FORM = {code: chr(code - 0xFEE0) for code in range(0xFF01, 0xFF5F)} | str.maketrans(
     dict(zip("“”‘’\u3000\u00a0。–−", "\"\"''  .--", strict=True))
@@ -24,7 +24,13 @@ def with_plain_colon(typed: Typed) -> Typed:
     return typed
 
 
-def notes_on_typing(line: str, client: str) -> list[Block]:
+def slip_in(line: str) -> Text | None:
+    """The first note alone, for where notes are not shown."""
+    notes = notes_on_typing(line, "")
+    return notes[0].text if notes else None
+
+
+def notes_on_typing(line: str, client: str) -> list[Note]:
     """Point at the first suspect character and offer a line without any. Nothing is changed."""
     if line.isascii():
         return []

@@ -4,7 +4,6 @@ Ordinary text keeps the terminal's own foreground, and the colours are the termi
 everything reads on a light projector. No state is told by a style alone.
 """
 
-PLAIN = ""
 STRONG = "bold"
 STRESS = "bold italic"
 FAINT = "ansibrightblack"

@@ -18,6 +18,8 @@ def toolbar_text(stage: Stage, *, in_panes: bool) -> Text:
             for name in dict.fromkeys(names[: _CLIENTS_SHOWN + 1])
             if (state := inspection.client_state(shell.session.client(name)))
         ]
+        if labs := inspection.lab_status(shell.session):
+            states.append(labs)
     guide = (
         msg("Tab: next pane  |  :undo  :why  :help  |  :split leaves")
         if in_panes
