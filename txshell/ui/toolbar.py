@@ -13,7 +13,7 @@ def toolbar_text(stage: Stage, *, in_panes: bool) -> Text:
     with shell.session.lock:
         shell.session.tick()
         names = [] if in_panes else [shell.current, *shell.session.backend.clients]
-        states = [
+        states: list[Text] = [
             joined((name, state), ": ")
             for name in dict.fromkeys(names[: _CLIENTS_SHOWN + 1])
             if (state := inspection.client_state(shell.session.client(name)))
