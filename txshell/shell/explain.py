@@ -1,4 +1,4 @@
-"""Why a reply was what it was, told from the step's events."""
+"""The notes that follow a reply unasked, told from the step's events."""
 
 from collections.abc import Iterator, Sequence
 
@@ -12,7 +12,6 @@ from txshell.engine.events import (
     Ran,
     Refusal,
     Refused,
-    ScriptHeld,
     ScriptRan,
     Step,
     TransactionAborted,
@@ -22,12 +21,12 @@ from txshell.engine.events import (
     UnknownCommand,
     WatchBroken,
 )
-from txshell.engine.registry import COMMANDS, command_named
+from txshell.engine.registry import COMMANDS
 from txshell.errors import closest
 from txshell.i18n import Text, code, msg, plural, sentences
 from txshell.protocol.layout import format_reply
 from txshell.protocol.quoting import readable_text
-from txshell.protocol.replies import QUEUED, Error, Reply, to_text
+from txshell.protocol.replies import Error, Reply, to_text
 from txshell.session.core import Session
 from txshell.session.timeline import Interlude
 from txshell.shell.blocks import Block, Code, Note, Table
@@ -38,12 +37,11 @@ from txshell.shell.wording import (
     brief_command,
     brief_reply,
     brief_word,
-    entry_line,
     key_list,
     shorten,
 )
 
-_BRIEF_ROWS, _FULL_ROWS = 8, 200
+_BRIEF_ROWS = 8
 
 _MISUSES = {
     Misuse.NESTED_MULTI: msg(
@@ -74,24 +72,11 @@ _REFUSALS = {
     ),
     Refusal.INTERRUPTED: msg("That error is txshell's: you stopped the command with Ctrl-C."),
 }
-_ERRORS = {
-    "WRONGTYPE": msg("The key holds another type than this command works on; `:keys` shows which."),
-    "ERR value is not an integer": msg(
-        "The stored value, or an argument, is not a whole number that fits in 64 bits."
-    ),
-    "ERR wrong number of arguments": msg("The command has too few or too many arguments."),
-    "ERR syntax error": msg("An option is unknown, misplaced or at odds with another."),
-    "NOSCRIPT": msg("The server's cache has no script with that digest. Send it again with EVAL."),
-    "TXSHELL the script was stopped": msg("`:busy on` shows what Redis does with such a script."),
-    "READONLY": msg("This client is connected to a replica. Writes go to the primary."),
-    "BUSY ": msg("Another client's script has run too long, and is running still."),
-    "UNKILLABLE": msg("Stopping the script now would leave half of its writes, so Redis will not."),
-}
 
 
 def notes_on(step: Step, session: Session) -> list[Block]:
     """The short notes that follow a reply unasked."""
-    found = [*_accounts(step, session, _BRIEF_ROWS)] if step.events else []
+    found = [*accounts_of(step, session, _BRIEF_ROWS)] if step.events else []
     found += [(text, None) for text in _readable_strings(step.reply)]
     return [Note(text, step.client, True, details) for text, details in found]
 
@@ -101,7 +86,7 @@ def notes_on_interlude(interlude: Interlude) -> list[Block]:
     texts: list[Text] = [msg("Expired: {keys}.", keys=key_list(expired))] if expired else []
     for event in interlude.events:
         if isinstance(event, TransactionDiscarded):
-            texts.append(_discarded(event))
+            texts.append(discarded_text(event))
     notes = [Note(text, interlude.client, automatic=True) for text in texts]
     return [*notes, *pushed_in(interlude.events)]
 
@@ -118,17 +103,10 @@ def _pushed(event: Pushed) -> Note:
     return Note(sentences(skipped if event.skipped else "", received), event.client, details=lines)
 
 
-def explain_in_full(step: Step, session: Session) -> list[Block]:
-    """All that can be said about a step, for `:why`."""
-    title = msg("Step {step}: `{line}`", step=step.number, line=entry_line(step))
-    found = [*_accounts(step, session, _FULL_ROWS), *_background(step)]
-    return [Note(text, step.client, details=details) for text, details in [(title, None), *found]]
-
-
 Account = tuple[Text, Table | None]
 
 
-def _accounts(step: Step, session: Session, rows: int) -> Iterator[Account]:
+def accounts_of(step: Step, session: Session, rows: int) -> Iterator[Account]:
     """What went wrong, if anything did."""
     for event in dict.fromkeys(event for event in step.events if isinstance(event, Refused)):
         yield _REFUSALS[event.kind], None
@@ -143,10 +121,10 @@ def _account(event: Event, step: Step, session: Session, rows: int) -> Account |
             return _aborted(event, step.client, session.is_local), None
         case TransactionRefused(spoiler=spoiler):
             return _refused(spoiler, step), None
-        case TransactionRan(results=results) if any(map(_failed, results)):
-            return _partly_failed(results, session.is_local), _results_table(results, rows)
+        case TransactionRan(results=results) if any(map(has_failed, results)):
+            return _partly_failed(results, session.is_local), results_table(results, rows)
         case ScriptRan(stopped=True):
-            return _script_stopped(event), _results_table(event.calls, rows)
+            return _script_stopped(event), results_table(event.calls, rows)
         case QueueSpoiled():
             return msg(
                 "That spoiled the queue: EXEC will run none of it. DISCARD starts over."
@@ -203,7 +181,7 @@ def _refused(spoiler: QueueSpoiled, step: Step) -> Text:
     )
 
 
-def _failed(ran: Ran) -> bool:
+def has_failed(ran: Ran) -> bool:
     return isinstance(ran.reply, Error)
 
 
@@ -217,7 +195,7 @@ def _kept_writes(commands: Sequence[Ran]) -> Text:
 def _partly_failed(results: Sequence[Ran], writes_are_known: bool) -> Text:
     failed = msg(
         "EXEC ran the whole queue, and {failed} of {total} failed.",
-        failed=sum(map(_failed, results)),
+        failed=sum(map(has_failed, results)),
         total=len(results),
     )
     if not writes_are_known:
@@ -232,10 +210,10 @@ def _script_stopped(script: ScriptRan) -> Text:
     return sentences(stopped, _kept_writes(script.calls))
 
 
-def _results_table(commands: Sequence[Ran], most: int) -> Table | None:
+def results_table(commands: Sequence[Ran], most: int) -> Table | None:
     """Where they do not all fit, the failures are the ones to keep."""
     numbered = list(enumerate(commands, 1))
-    kept = sorted(sorted(numbered, key=lambda pair: not _failed(pair[1]))[:most])
+    kept = sorted(sorted(numbered, key=lambda pair: not has_failed(pair[1]))[:most])
     rows: list[Sequence[Text]] = [
         (f"{number})", brief_command(ran.argv, 40), brief_reply(ran.reply, 2), _outcome(ran))
         for number, ran in kept
@@ -246,12 +224,12 @@ def _results_table(commands: Sequence[Ran], most: int) -> Table | None:
 
 
 def _outcome(ran: Ran) -> Text:
-    if _failed(ran):
+    if has_failed(ran):
         return msg("FAILED")
     return msg("stays") if ran.written else ""
 
 
-def _discarded(event: TransactionDiscarded) -> Text:
+def discarded_text(event: TransactionDiscarded) -> Text:
     if not event.queue:
         return msg("The transaction was discarded, with nothing queued.")
     return plural(
@@ -289,63 +267,3 @@ def _strings_in(reply: object) -> Iterator[bytes]:
             yield from _strings_in(item)
     elif inner := getattr(reply, "pairs", None) or getattr(reply, "items", None):
         yield from _strings_in(inner)
-
-
-def _background(step: Step) -> Iterator[Account]:
-    """What is worth saying when asked, though nothing may have gone wrong."""
-    if step.reply == QUEUED and step.in_transaction:
-        yield (
-            msg("Only its name and argument count were checked. It will run at EXEC, not before."),
-            None,
-        )
-    elif ran := step.event(TransactionRan):
-        if not any(map(_failed, ran.results)):
-            clean = msg("EXEC ran the whole queue with nobody in between, one reply to a command.")
-            yield clean, _results_table(ran.results, _FULL_ROWS)
-        if ran.watched:
-            yield (
-                msg(
-                    "Nothing had written {keys} since WATCH. The watch is over now.",
-                    keys=key_list(ran.watched),
-                ),
-                None,
-            )
-    elif aborted := step.event(TransactionAborted):
-        dropped = [
-            (brief_command(queued.argv), msg("never ran")) for queued in aborted.queue[:_FULL_ROWS]
-        ]
-        advice = msg("EXEC ended the watches too. To try again, WATCH, read and queue afresh.")
-        yield advice, Table((), dropped) if dropped else None
-    elif refused := step.event(TransactionRefused):
-        yield msg("Its error was: {error}", error=refused.spoiler.error.text), None
-    elif discarded := step.event(TransactionDiscarded):
-        yield _discarded(discarded), None
-    elif (script := step.event(ScriptRan)) and not (script.stopped or step.event(ScriptHeld)):
-        yield (
-            msg("The script ran to its end as one step."),
-            _results_table(script.calls, _FULL_ROWS),
-        )
-    else:
-        yield from ((text, None) for text in _about_command(step))
-    for event in step.events:
-        if isinstance(event, WatchBroken) and event.cause:
-            yield (
-                msg(
-                    "It broke {client}'s watch on `{key}`: its next EXEC will answer nil.",
-                    client=event.watcher,
-                    key=brief_word(event.key),
-                ),
-                None,
-            )
-
-
-def _about_command(step: Step) -> Iterator[Text]:
-    command = command_named(step.argv)
-    if command:
-        yield sentences(code(command.syntax), command.summary)
-    if isinstance(step.reply, Error):
-        yield from (text for start, text in _ERRORS.items() if step.reply.text.startswith(start))
-        if step.event(UnknownCommand):
-            yield msg("Redis has no command of that name.")
-    if step.written:
-        yield msg("It wrote {keys}.", keys=key_list(dict.fromkeys(step.written)))
