@@ -7,7 +7,7 @@ from txshell.i18n import Text, Translated, render
 from txshell.protocol.quoting import printable, printable_command
 from txshell.shell import blocks
 from txshell.ui import styles
-from txshell.ui.lines import Line, cells, clipped, cut, padded, split_at_newlines, width_of
+from txshell.ui.lines import Line, cells, clipped, cut, padded, split_at_newlines, width_of, wrapped
 from txshell.ui.prose import prose_lines
 from txshell.ui.tables import table_rows
 
@@ -41,10 +41,10 @@ class Pen:
                 return self._bars(block, width)
         return self._words(block, width)
 
-    def draw_within(self, block: blocks.Block, width: int) -> list[Line]:
+    def draw_within(self, block: blocks.Block, width: int, *, by_word: bool = False) -> list[Line]:
         """For a part of the screen, where the terminal will not break long lines for us."""
         lines = ([(s, text.expandtabs(4)) for s, text in line] for line in self.draw(block, width))
-        return [part for line in lines for part in cut(line, width)]
+        return [part for line in lines for part in (wrapped if by_word else cut)(line, width)]
 
     def prose(self, text: Text, width: int, style: str = "") -> list[Line]:
         lines = prose_lines(text, self.language, max(width, 2), styled=self.styled)
@@ -82,7 +82,7 @@ class Pen:
         rule = "─" if self.styled else "-"
         first, *others = self.prose(text, width - 4, styles.STRONG) or [[]]
         opening = [(styles.FAINT, rule * 2 + " "), *first, ("", " ")]
-        top = padded(opening, width, styles.FAINT, rule) if self.styled else opening
+        top = padded(opening, width, styles.FAINT, rule) if self.styled and not others else opening
         return [top, *_behind([("", "   ")], others)]
 
     def _code(self, text: str, language: str) -> list[Line]:

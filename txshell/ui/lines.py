@@ -47,7 +47,7 @@ def split_at_newlines(spans: Iterable[Span]) -> list[Line]:
 
 
 def cut(line: Line, width: int) -> Iterator[Line]:
-    """Break wherever the room ends, as a terminal does. Commands and replies get no more."""
+    """Break wherever the room ends, as a terminal does."""
     if width_of(line) <= width:
         yield line
         return

@@ -53,10 +53,10 @@ def last_lines(
 
 def _draw(exchange: Exchange, pen: Pen, width: int, gutter: int) -> list[Line]:
     echo, room = exchange.echo, max(width - gutter, 2)
-    lines = pen.draw_within(echo, room) if echo else []
-    lines += (
-        pen.draw_within(Output(exchange.client, exchange.replies), room) if exchange.replies else []
-    )
+    blocks = echo, exchange.replies and Output(exchange.client, exchange.replies)
+    lines = [
+        line for block in blocks if block for line in pen.draw_within(block, room, by_word=True)
+    ]
     number = str(echo.step) if echo and echo.step and gutter else ""
     return [
         [(styles.NUMBER, ("" if at else number).rjust(gutter - 1) + " " * bool(gutter)), *line]

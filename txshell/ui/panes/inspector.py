@@ -80,4 +80,6 @@ def _stressed(line: Line) -> Line:
 def _at_most(lines: list[Line], height: int) -> list[Line]:
     if len(lines) <= height:
         return lines
-    return [*lines[: height - 1], [(styles.FAINT, "…")]] if height > 2 else lines[: max(height, 0)]
+    if height <= 2:
+        return lines[:2] if height == 2 else []  # a heading alone would say that there is nothing
+    return [*lines[: height - 1], [(styles.FAINT, "…")]]
