@@ -117,6 +117,9 @@ steps:
           en: The queue with 300 in it has to be thrown away.
           zh: 写着 300 的那个队列必须丢掉。
       - never: {inside: {writes: "acc:a", reply: 700}}
+        expect:
+          en: The mistaken 300 must never leave `acc:a`, even for a moment.
+          zh: 写错的那 300 不能真的从 `acc:a` 扣掉，哪怕随后再补回来也不行。
       - step: {in: transaction, changes: {"acc:a": -30, "acc:b": 30}}
       - data: {"acc:a": 970, "acc:b": 80}
     hints:

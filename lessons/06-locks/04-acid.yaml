@@ -35,6 +35,9 @@ steps:
           - {reads: "acc:a", not: {by: A}}
           - {ending: clean, changes: {"acc:a": -30, "acc:b": 30}}
           - {reads: "acc:b"}
+        expect:
+          en: Read the accounts as B, finish the transfer as A, and then read them again.
+          zh: 先以 B 的身份读账户，再由 A 把转账做完，然后再读一次。
     hints:
       - en: Begin with `B> MGET acc:a acc:b`, and go back with `A>`.
         zh: 先输入 `B> MGET acc:a acc:b`，再用 `A>` 切回去。

@@ -4,12 +4,15 @@
 except the front end. The Chinese catalogue is zh/*.json, keyed by the English text.
 """
 
+import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import cache
 from typing import TypeAlias
 
 LANGUAGES = ("en", "zh")
+
+_CHINESE = "[\u4e00-\u9fff（）]"
 
 
 @dataclass(frozen=True, slots=True)
@@ -78,12 +81,23 @@ def render(text: Text, language: str, escape: Callable[[str], str] = str) -> str
             return between.join(render(part, language, escape) for part in parts)
         case Message(english, values, singular):
             template = catalogue(language).get(english) or singular or english
-            return template.format_map(
-                {
-                    name: render(value, language, escape) if isinstance(value, Text) else value
-                    for name, value in values.items()
-                }
-            )
+            shown = {
+                name: render(value, language, escape) if isinstance(value, Text) else value
+                for name, value in values.items()
+            }
+            for name, value in values.items() if language == "zh" else ():
+                if isinstance(value, Message | Joined):
+                    template = _closed_up(template, name, str(shown[name]))
+            return template.format_map(shown)
+
+
+def _closed_up(template: str, name: str, phrase: str) -> str:
+    """Chinese sets numbers and code off with spaces, but not a phrase of its own."""
+    if re.match(_CHINESE, phrase):
+        template = re.sub(rf"(?<={_CHINESE}) (?={{{name}}})", "", template)
+    if re.match(_CHINESE, phrase[-1:]):
+        template = re.sub(rf"(?<={{{name}}}) (?={_CHINESE})", "", template)
+    return template
 
 
 @cache

@@ -98,8 +98,8 @@ class Attempt:
         return self._holds(self.goal.checks)
 
     def what_is_missing(self) -> list[Block]:
-        shortfall = self._shortfall()
-        text = sentences(msg("Not yet."), shortfall.found, shortfall.expected)
+        shortfall = self.shortfall()
+        text = sentences(msg("Not yet."), shortfall.text)
         return [Verdict(False, text), *filter(None, [shortfall.details])]
 
     def _facts(self, since: int) -> list[Fact]:
@@ -143,7 +143,7 @@ class Attempt:
     def _holds(self, checks: Sequence[Check]) -> bool:
         return any(first_shortfall(checks, evidence) is None for evidence in self._evidence())
 
-    def _shortfall(self) -> Shortfall:
+    def shortfall(self) -> Shortfall:
         """From the casting under which the learner has come furthest."""
         lacks = (
             [shortfall for one in self.goal.checks if (shortfall := one(evidence))]

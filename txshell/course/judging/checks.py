@@ -8,14 +8,14 @@ from typing import TypeAlias
 from txshell.course.amounts import Amount, amount_at
 from txshell.course.document import Node
 from txshell.course.judging import clauses as _clauses  # noqa: F401  (declares them all)
-from txshell.course.judging.data import describe_held, read_expectations
+from txshell.course.judging.data import describe_change, describe_held, read_expectations
 from txshell.course.judging.facts import Fact, Held, RecordingSession
-from txshell.course.judging.patterns import Cast, Pattern, describe, in_order, read_pattern
+from txshell.course.judging.patterns import Cast, Pattern, all_of, describe, in_order, read_pattern
 from txshell.course.judging.script_cases import first_failure, read_cases
 from txshell.engine.client import Client
 from txshell.engine.config import SETTINGS, shown
 from txshell.engine.events import ScriptRan, Step
-from txshell.i18n import Text, listed, msg, sentences
+from txshell.i18n import Text, code, listed, msg, plural, sentences
 from txshell.protocol.replies import to_bytes, to_text
 from txshell.shell.blocks import Code
 from txshell.shell.inspection import client_state
@@ -34,6 +34,12 @@ class Shortfall:
     expected: Text
     found: Text = ""
     details: Code | None = None
+    is_need_first: bool = False  # where what was found makes no sense by itself
+
+    @property
+    def text(self) -> Text:
+        parts = (self.found, self.expected)
+        return sentences(*(reversed(parts) if self.is_need_first else parts))
 
 
 # None means that the check holds.
@@ -87,15 +93,14 @@ def _each_key(
 
 
 def _what_it_holds(key: str, held: Held | None) -> Text:
+    if held is None:
+        return msg("`{key}` does not exist.", key=key)
     return msg("`{key}` holds {value}.", key=key, value=describe_held(held))
 
 
 @check("data")
 def _data(node: Node) -> Check:
-    wanted = [
-        (e.key, msg("`{key}` should hold {value}.", key=to_text(e.key), value=e.text), e.fits)
-        for e in read_expectations(node)
-    ]
+    wanted = [(e.key, e.demand, e.fits) for e in read_expectations(node)]
     return _each_key(wanted, _what_it_holds)
 
 
@@ -106,8 +111,11 @@ def _amounts(node: Node) -> list[tuple[str, Amount]]:
 @check("size")
 def _size(node: Node) -> Check:
     def wanted(key: str, amount: Amount) -> tuple[bytes, Text, Callable[[Held | None], bool]]:
-        text = msg(
-            "The number of items in `{key}` should be {amount}.", key=key, amount=amount.text
+        text = plural(
+            int(amount.most or amount.least or 0),
+            "It should hold {amount} item.",
+            "It should hold {amount} items.",
+            amount=amount.text,
         )
         return (
             to_bytes(key),
@@ -123,13 +131,19 @@ def _size(node: Node) -> Check:
 @check("ttl")
 def _ttl(node: Node) -> Check:
     def wanted(key: str, amount: Amount) -> tuple[bytes, Text, Callable[[Held | None], bool]]:
-        text = msg("The TTL of `{key}` should be {amount}.", key=key, amount=amount.text)
+        text = msg("It should expire in {amount} s.", amount=amount.text)
+        if amount.admits(-1):
+            text = msg("It should never expire.")
+        elif amount.admits(-2):
+            text = msg("It should not exist.")
         return to_bytes(key), text, lambda held: amount.admits(held.seconds_left if held else -2)
 
     def found(key: str, held: Held | None) -> Text:
         if held is None:
             return _what_it_holds(key, held)
-        return msg("The TTL of `{key}` is {ttl:g}.", key=key, ttl=held.seconds_left)
+        if held.seconds_left < 0:
+            return msg("`{key}` has no expiry.", key=key)
+        return msg("`{key}` expires in {ttl:g} s.", key=key, ttl=held.seconds_left)
 
     return _each_key([wanted(*pair) for pair in _amounts(node)], found)
 
@@ -157,11 +171,11 @@ def _client(node: Node) -> Check:
         if watching == () and watched:
             yield msg("watch nothing")
         elif watching and not watched.issuperset(watching):
-            yield msg("watch {keys}", keys=", ".join(watching))
+            yield msg("watch {keys}", keys=listed(map(code, watching)))
         if would:
             rehearsal = evidence.session.rehearse(client.name)
             if rehearsal is None or would.missed_by(rehearsal, evidence.cast):
-                yield msg("have an open queue that would ({what})", what=would.text)
+                yield msg("have an open queue that would {what}", what=would.text)
 
     def judge(evidence: Evidence) -> Shortfall | None:
         client = evidence.session.client(evidence.cast.get(role, role))
@@ -170,8 +184,8 @@ def _client(node: Node) -> Check:
             return None
         state = client_state(client) or msg("idle")
         return Shortfall(
-            msg("{client} should {what}.", client=client.name, what=lack),
-            msg("{client} is now: {state}.", client=client.name, state=state),
+            msg("It should {what}.", what=lack),
+            msg("{client}'s state is: {state}.", client=client.name, state=state),
         )
 
     return judge
@@ -187,8 +201,8 @@ def _config(node: Node) -> Check:
         for name, value in wanted.items():
             if (found := settings[name.encode()].decode()) != value:
                 return Shortfall(
-                    msg("The setting `{name}` should be `{value}`.", name=name, value=value),
-                    msg("It is `{value}`.", value=found),
+                    msg("It should be `{value}`.", value=value),
+                    msg("The setting `{name}` is `{value}`.", name=name, value=found),
                 )
         return None
 
@@ -205,17 +219,25 @@ def _step(node: Node) -> Check:
         if times.admits(count) if times else count:
             return None
         if times and count:
-            return Shortfall(
-                msg(
-                    "The number of steps that ({what}) should be {amount}.",
-                    what=pattern.text,
-                    amount=times.text,
-                ),
-                msg("It is {count}.", count=count),
+            so_far = plural(
+                count, "So far you have done it once.", "So far you have done it {count} times."
             )
+            return Shortfall(_how_often(pattern, times), so_far, is_need_first=True)
         return _no_such_step(pattern, evidence.facts, evidence.cast)
 
     return judge
+
+
+def _how_often(pattern: Pattern, times: Amount) -> Text:
+    if times.most == 0:
+        return _forbidden(pattern)
+    if times.most == 1:
+        return msg("You should {what} just once.", what=pattern.text)
+    return msg("You should {what} {amount} times.", what=pattern.text, amount=times.text)
+
+
+def _forbidden(pattern: Pattern) -> Text:
+    return msg("The task allows no step in which you {what}.", what=pattern.text)
 
 
 @check("in_order")
@@ -238,30 +260,23 @@ def _in_order(node: Node) -> Check:
 
 
 def _no_such_step(pattern: Pattern, facts: Sequence[Fact], cast: Cast) -> Shortfall:
-    expected = msg("The task needs a step to: {what}.", what=pattern.text)
+    expected = msg("You still need to {what}.", what=pattern.text)
+    if len(pattern.stated) > 1:
+        expected = msg("You still need a step in which you {what}.", what=pattern.text)
     moves = [fact for fact in facts if fact.is_decisive and not fact.scripted]
     if not moves:
         return Shortfall(expected)
     missed = pattern.missed_by(moves[-1], cast)
-    stated = [clause for clause in pattern.clauses if not clause.goes_without_saying]
-    if missed and any(clause not in missed for clause in stated):
-        expected = msg("It needed to: {what}.", what=describe(missed))
+    if missed and any(clause not in missed for clause in pattern.stated):
+        expected = msg("In that step, you need to {what}.", what=describe(missed))
     return Shortfall(expected, account_of(moves[-1]))
 
 
 def account_of(fact: Fact) -> Text:
     line = entry_line(fact.entry)
-    changes = [
-        msg(
-            "`{key}` from {before} to {after}",
-            key=brief_word(key),
-            before=describe_held(before),
-            after=describe_held(after),
-        )
-        for key, (before, after) in list(fact.changes.items())[:4]
-    ]
+    changes = [describe_change(*change) for change in list(fact.changes.items())[:4]]
     if changes:
-        return msg("`{line}` took {changes}.", line=line, changes=listed(changes))
+        return msg("`{line}` {changes}.", line=line, changes=all_of(changes))
     if isinstance(fact.entry, Step):
         reply = brief_reply(fact.reply, lines=3, width=50).replace("\n", " ")
         return msg("`{line}` wrote nothing and answered `{reply}`.", line=line, reply=reply)
@@ -276,9 +291,7 @@ def _never(node: Node) -> Check:
         for fact in evidence.facts:
             for pattern in patterns:
                 if pattern.fits(fact, evidence.cast):
-                    return Shortfall(
-                        msg("No step may: {what}.", what=pattern.text), account_of(fact)
-                    )
+                    return Shortfall(_forbidden(pattern), account_of(fact))
         return None
 
     return judge

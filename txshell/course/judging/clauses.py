@@ -10,6 +10,7 @@ from txshell.course.amounts import amount_at, read_amount
 from txshell.course.answers import Answer, read_answer
 from txshell.course.document import Node
 from txshell.course.judging.data import Expectation, Gain, read_expectations, read_gains
+from txshell.course.judging.event_wording import deed_that_causes
 from txshell.course.judging.facts import Fact, keys_named
 from txshell.course.judging.patterns import RIVAL, Cast, Clause, clause, in_order, read_pattern
 from txshell.engine.events import (
@@ -51,7 +52,7 @@ def _with_keys(
 def _by(node: Node) -> Iterator[Clause]:
     name = node.string()
     yield Clause(
-        msg("be sent by {client}", client=name),
+        msg("let the rival move") if name == RIVAL else msg("act as {client}", client=name),
         lambda fact, cast: name == RIVAL or fact.entry.client == cast.get(name, name),
     )
 
@@ -73,11 +74,11 @@ def _ending_of(fact: Fact) -> set[str]:
 
 
 _ENDINGS = {
-    "ran": msg("be an EXEC that runs its queue"),
-    "clean": msg("be an EXEC that runs with no errors"),
-    "errors": msg("be an EXEC with an error in its array"),
-    "nil": msg("be an EXEC that answers nil"),
-    "execabort": msg("be an EXEC that is refused"),
+    "ran": msg("get EXEC to run its queue"),
+    "clean": msg("get EXEC to run without an error"),
+    "errors": msg("get an error inside EXEC's array"),
+    "nil": msg("get nil from EXEC"),
+    "execabort": msg("get EXECABORT from EXEC"),
     "discarded": msg("throw a queue away"),
 }
 
@@ -90,10 +91,10 @@ def _ending(node: Node) -> Iterator[Clause]:
 
 
 _SETTINGS: dict[str, tuple[Text, Callable[[Fact], object]]] = {
-    "transaction": (msg("be a transaction"), lambda fact: fact.event(TransactionEnded)),
+    "transaction": (msg("use a transaction"), lambda fact: fact.event(TransactionEnded)),
     "script": (msg("run a script"), lambda fact: fact.event(ScriptRan)),
     "alone": (
-        msg("be one command, outside any transaction or script"),
+        msg("use one plain command (no MULTI, no script)"),
         lambda fact: fact.commands and not (fact.event(TransactionEnded) or fact.event(ScriptRan)),
     ),
 }
@@ -124,7 +125,7 @@ def _writes(node: Node) -> Iterator[Clause]:
 def _names(node: Node) -> Iterator[Clause]:
     return _with_keys(
         node,
-        lambda keys: msg("be aimed at {keys}", keys=keys),
+        lambda keys: msg("aim a command at {keys}", keys=keys),
         lambda fact, key: any(
             key in keys_named(a) for a in (fact.argv, *(r.argv for r in fact.commands))
         ),
@@ -135,7 +136,7 @@ def _names(node: Node) -> Iterator[Clause]:
 def _watching(node: Node) -> Iterator[Clause]:
     return _with_keys(
         node,
-        lambda keys: msg("come while watching {keys}", keys=keys),
+        lambda keys: msg("have {keys} under WATCH", keys=keys),
         lambda f, key: key in f.watching,
     )
 
@@ -144,7 +145,7 @@ def _watching(node: Node) -> Iterator[Clause]:
 def _guarded(node: Node) -> Iterator[Clause]:
     return _with_keys(
         node,
-        lambda keys: msg("follow a WATCH of {keys}, and a read made after that WATCH", keys=keys),
+        lambda keys: msg("rely on a read of {keys} made under WATCH", keys=keys),
         lambda fact, key: key in fact.guarded,
     )
 
@@ -162,13 +163,11 @@ def _gain_clauses(gain: Gain) -> Iterator[Clause]:
         return gain.fits(fact.changes.get(key, (None, None)))
 
     yield Clause(
-        msg("change `{key}` by {amount}", key=gain.place, amount=amount_at(gain.node).text),
+        gain.text,
         lambda fact, _: has_gained(fact),
     )
     yield Clause(
-        msg(
-            "work from what `{key}` holds, rather than overwrite it with the result", key=gain.place
-        ),
+        msg("build on what {place} holds, instead of typing in the result", place=gain.place),
         lambda fact, _: not has_gained(fact) or fact.builds_on_old_value(key),
         goes_without_saying=True,
     )
@@ -182,7 +181,7 @@ def _sets(node: Node) -> Iterator[Clause]:
 def _sets_clause(expected: Expectation) -> Clause:
     key = expected.key
     return Clause(
-        msg("leave {value} in `{key}`", key=to_text(key), value=expected.text),
+        expected.deed,
         lambda fact, _: key in fact.changes and expected.fits(fact.changes[key][1]),
     )
 
@@ -196,9 +195,7 @@ def _expires(node: Node) -> Iterator[Clause]:
             after = fact.changes.get(to_bytes(key), (None, None))[1]
             return after is not None and amount.admits(after.seconds_left)
 
-        return Clause(
-            msg("leave `{key}` with a TTL of {amount} s", key=key, amount=amount.text), holds
-        )
+        return Clause(msg("give `{key}` a TTL of {amount} s", key=key, amount=amount.text), holds)
 
     return (clause_for(key, seconds) for key, seconds in node.mapping().items())
 
@@ -207,7 +204,7 @@ def _expires(node: Node) -> Iterator[Clause]:
 def _reply(node: Node) -> Iterator[Clause]:
     answer = answer_at(node)
     yield Clause(
-        msg("answer `{reply}`", reply=", ".join(node.strings())),
+        msg("get the reply `{reply}`", reply=", ".join(node.strings())),
         lambda fact, _: bool(fact.argv) and answer.fits(fact.reply),
     )
 
@@ -223,7 +220,8 @@ def _fails(node: Node) -> Iterator[Clause]:
         return any(isinstance(reply, Error) and words in reply.text for reply in replies)
 
     yield Clause(
-        msg("meet the error `{words}`", words=words) if words else msg("meet an error"), holds
+        msg("get an error that says `{words}`", words=words) if words else msg("get an error"),
+        holds,
     )
 
 
@@ -237,7 +235,7 @@ def _command(node: Node) -> Iterator[Clause]:
         )
         return any(command and command.name in names for command in commands)
 
-    yield Clause(msg("use {commands}", commands=_either(names)), holds)
+    yield Clause(msg("use {commands}", commands=_either([code(name) for name in names])), holds)
 
 
 @clause("option")
@@ -249,13 +247,13 @@ def _option(node: Node) -> Iterator[Clause]:
     def holds(fact: Fact, _: Cast) -> bool:
         return any(word.upper() in wanted for ran in fact.commands for word in ran.argv[2:])
 
-    yield Clause(msg("use {commands}", commands=_either(names)), holds)
+    yield Clause(msg("use {commands}", commands=_either([code(name) for name in names])), holds)
 
 
 _BREAKERS = {
-    "other": msg("be aborted by another client's write"),
-    "self": msg("be aborted by the client's own write"),
-    "expiry": msg("be aborted by an expiry"),
+    "other": msg("have another client's write break the watch"),
+    "self": msg("break the watch with a write of your own"),
+    "expiry": msg("let an expiry break the watch"),
 }
 
 
@@ -278,7 +276,7 @@ def _broken_by(node: Node) -> Iterator[Clause]:
 def _would(node: Node) -> Iterator[Clause]:
     inner = read_pattern(node)
     yield Clause(
-        msg("drop a queue that would ({what})", what=inner.text),
+        msg("drop a queue that would {what}", what=inner.text),
         lambda fact, cast: fact.would is not None and not inner.missed_by(fact.would, cast),
     )
 
@@ -288,7 +286,7 @@ def _inside(node: Node) -> Iterator[Clause]:
     patterns = [read_pattern(item) for item in node.items()]
     what = joined((pattern.text for pattern in patterns), msg(", then "))
     yield Clause(
-        msg("hold commands that ({what})", what=what),
+        msg("include commands that {what}", what=what),
         lambda fact, cast: len(in_order(patterns, fact.inner(), cast)) == len(patterns),
     )
 
@@ -297,7 +295,8 @@ def _inside(node: Node) -> Iterator[Clause]:
 def _not(node: Node) -> Iterator[Clause]:
     inner = read_pattern(node)
     yield Clause(
-        msg("not ({what})", what=inner.text), lambda fact, cast: bool(inner.missed_by(fact, cast))
+        msg("take care not to {what}", what=inner.text),
+        lambda fact, cast: bool(inner.missed_by(fact, cast)),
     )
 
 
@@ -306,7 +305,7 @@ def _action(node: Node) -> Iterator[Clause]:
     """A :command that is a step, by the form that the timeline gives it."""
     actions = [action.split() for action in node.strings()]
     yield Clause(
-        msg("be {actions}", actions=_either([code(action) for action in node.strings()])),
+        msg("use {commands}", commands=_either([code(action) for action in node.strings()])),
         lambda fact, _: (
             isinstance(fact.entry, Interlude)
             and any(fact.entry.line.split()[: len(words)] == words for words in actions)
@@ -344,8 +343,7 @@ def _event(node: Node) -> Iterator[Clause]:
             if isinstance(event, kinds[name])
         )
 
-    what = listed([name, *(f"{field} {text}" for field, text in details.items())])
-    yield Clause(msg("cause the event ({what})", what=what), holds)
+    yield Clause(deed_that_causes(name, details), holds)
 
 
 def _says(value: object, wanted: str) -> bool:

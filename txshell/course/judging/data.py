@@ -4,10 +4,10 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from decimal import Decimal
 
-from txshell.course.amounts import amount_at, as_number, read_amount
+from txshell.course.amounts import Amount, amount_at, as_number, read_amount
 from txshell.course.document import Node
 from txshell.course.judging.facts import Change, Held
-from txshell.i18n import Text, listed, msg
+from txshell.i18n import Text, code, listed, msg
 from txshell.protocol.replies import to_bytes, to_text
 from txshell.shell.wording import brief_word, shorten
 
@@ -17,6 +17,23 @@ class Expectation:
     key: bytes
     text: Text
     fits: Callable[[Held | None], bool]
+    exists: bool | None = None  # where that is all that is asked
+
+    @property
+    def deed(self) -> Text:
+        key = brief_word(self.key)
+        if self.exists is None:
+            return msg("set `{key}` to {value}", key=key, value=self.text)
+        return (
+            msg("write {keys}", keys=code(key)) if self.exists else msg("delete `{key}`", key=key)
+        )
+
+    @property
+    def demand(self) -> Text:
+        """It follows a sentence on what the key holds now."""
+        if self.exists is None:
+            return msg("It should hold {value}.", value=self.text)
+        return msg("It needs to exist.") if self.exists else msg("It should not exist.")
 
 
 def read_expectations(node: Node) -> list[Expectation]:
@@ -35,8 +52,7 @@ def _expectation(key: bytes, node: Node) -> Expectation:
         )
     if node.is_plain and node.value in ("nil", "any"):
         exists = node.value == "any"
-        text_for_it = msg("anything") if exists else msg("nothing")
-        return Expectation(key, text_for_it, lambda held: (held is not None) == exists)
+        return Expectation(key, "", lambda held: (held is not None) == exists, exists)
     amount = read_amount(node.value) if node.is_plain else None
     return Expectation(
         key,
@@ -76,9 +92,19 @@ def _has_items(held: Held | None, wanted: list[Node]) -> bool:
     return all(map(_is, found, wanted))
 
 
-def describe_held(held: Held | None) -> Text:
-    if held is None:
-        return msg("nothing")
+def describe_change(key: bytes, change: Change) -> Text:
+    name, (before, after) = brief_word(key), change
+    if after is None:
+        return msg("deleted `{key}`", key=name)
+    if before is None:
+        return msg("created `{key}` with {value}", key=name, value=describe_held(after))
+    old, new = describe_held(before), describe_held(after)
+    if old == new:
+        return msg("wrote `{key}`", key=name)
+    return msg("changed `{key}` from {before} to {after}", key=name, before=old, after=new)
+
+
+def describe_held(held: Held) -> str:
     if isinstance(held.contents, bytes):
         text = brief_word(held.contents)
         return text if as_number(text) is not None or text.startswith('"') else f'"{text}"'
@@ -86,7 +112,7 @@ def describe_held(held: Held | None) -> Text:
         brief_word(item) if isinstance(item, bytes) else "=".join(map(brief_word, item))
         for item in held.contents[:10]
     ]
-    return f"{held.type} [{shorten(', '.join(items), 50)}]"
+    return f"[{shorten(', '.join(items), 50)}]"
 
 
 @dataclass(frozen=True, slots=True)
@@ -98,8 +124,20 @@ class Gain:
     node: Node
 
     @property
-    def place(self) -> str:
-        return brief_word(self.key) + ("" if self.field is None else " " + brief_word(self.field))
+    def place(self) -> Text:
+        if self.field is None:
+            return code(brief_word(self.key))
+        return msg("`{field}` in `{key}`", field=brief_word(self.field), key=brief_word(self.key))
+
+    @property
+    def text(self) -> Text:
+        amount = amount_at(self.node)
+        if amount.least is not None and amount.least > 0:
+            return msg("add {amount} to {place}", amount=amount.text, place=self.place)
+        if amount.most is not None and amount.most < 0:
+            loss = Amount(-amount.most, amount.least and -amount.least)
+            return msg("take {amount} from {place}", amount=loss.text, place=self.place)
+        return msg("change {place} by {amount}", amount=amount.text, place=self.place)
 
     def fits(self, change: Change) -> bool:
         before, after = map(self._number, change)

@@ -6,7 +6,7 @@ from typing import TypeAlias
 
 from txshell.course.document import Node
 from txshell.course.judging.facts import Fact
-from txshell.i18n import Text, joined, msg
+from txshell.i18n import Text, Translated, joined, msg
 
 RIVAL = "rival"
 
@@ -16,7 +16,7 @@ Cast: TypeAlias = Mapping[str, str]
 
 @dataclass(frozen=True, slots=True)
 class Clause:
-    wanted: Text  # finishes "The step should ..."
+    wanted: Text  # finishes both "You need to ..." and "a step in which you ..."
     holds: Callable[[Fact, Cast], bool]
     goes_without_saying: bool = False  # mentioned only when it is what went wrong
 
@@ -27,8 +27,12 @@ class Pattern:
     of_rival: bool = False
 
     @property
+    def stated(self) -> list[Clause]:
+        return [clause for clause in self.clauses if not clause.goes_without_saying]
+
+    @property
     def text(self) -> Text:
-        return describe([clause for clause in self.clauses if not clause.goes_without_saying])
+        return describe(self.stated)
 
     def fits(self, fact: Fact, cast: Cast) -> bool:
         return fact.scripted == self.of_rival and all(c.holds(fact, cast) for c in self.clauses)
@@ -38,7 +42,15 @@ class Pattern:
 
 
 def describe(clauses: Sequence[Clause]) -> Text:
-    return joined((clause.wanted for clause in clauses), msg("; "))
+    return all_of([clause.wanted for clause in clauses])
+
+
+def all_of(deeds: Sequence[Text]) -> Text:
+    if len(deeds) < 2:
+        return joined(deeds, "")
+    *others, last = deeds
+    comma = Translated({"en": ", ", "zh": "，"})
+    return msg("{others} and {last}", others=joined(others, comma), last=last)
 
 
 Reader: TypeAlias = Callable[[Node], Iterator[Clause]]
