@@ -198,8 +198,8 @@ questions:
     ask: {en: What does a SQL transaction have that a Redis one lacks?, zh: SQL 事务有、而 Redis 事务没有的是什么？}
     options:
       - right: {en: A way to undo writes that have run., zh: 撤销已执行写入的能力。}
-      - wrong: {en: A full rollback on every kind of error., zh: 遇到任何错误都自动整体回滚。}
-        myth: sql-always-rolls-back
+      - wrong: {en: A promise that no statement in it can fail., zh: 保证其中的每条语句都不会失败。}
+        why: {en: Statements fail in SQL too. What differs is what you can do next., zh: SQL 语句同样会失败，区别在于失败之后还能做什么。}
       - wrong: {en: Isolation from the other connections., zh: 与其他连接之间的隔离性。}
         myth: no-isolation
     explain: {en: "Redis keeps no undo log, so there is nothing to roll back with.", zh: Redis 不记录撤销日志，也就无从回滚。}

@@ -103,12 +103,6 @@ myths:
     topic: repair
     belief: {en: Redis refuses to take a counter below zero., zh: Redis 不允许把计数器减成负数。}
     fact: {en: A negative number is no error. Only your own check can forbid it., zh: 负数不算错误，只有你自己的检查才能拦住它。}
-  sql-always-rolls-back:
-    topic: acid
-    belief: {en: MySQL rolls everything back on any error., zh: MySQL 遇到任何错误都会整体回滚。}
-    fact:
-      en: Most errors there undo one statement. The difference is that SQL can roll back when asked.
-      zh: 多数错误只撤销出错的那条语句。真正的区别在于，SQL 数据库可以按你的要求回滚。
 
   watch-locks:
     topic: watch-conflict

@@ -7,19 +7,17 @@ from txshell.course.catalog import named
 from txshell.course.judging.attempt import play_as_lesson
 from txshell.course.lesson import Lesson
 from txshell.course.progress import WHOLE_LESSON, Outcome, Progress
+from txshell.course.state_notes import state_notes
 from txshell.course.step import LessonStep, Turn
 from txshell.course.track import are_alike, shell_before
 from txshell.errors import UserError, with_suggestion
 from txshell.i18n import Message, Text, msg
 from txshell.protocol.transcript import Typed
 from txshell.session.timeline import MAX_ENTRIES
-from txshell.shell import inspection
 from txshell.shell.activity import Activity
-from txshell.shell.blocks import Block, Heading, Note, Prose, StateNote, Table, Verdict, gist
+from txshell.shell.blocks import Block, Heading, Note, Prose, Verdict, gist
 from txshell.shell.core import Shell
 from txshell.shell.meta import MetaCommand, Topic, whole_number
-
-_ROWS_SHOWN = 12
 
 
 class Tutor(Activity):
@@ -118,8 +116,9 @@ class Tutor(Activity):
         state: list[Block] = []
         if frame.setup or not going_on or not are_alike(self.shell, on_track):
             self._adopt(on_track)
-            state = self._state(
-                msg("Fresh data") if frame.setup else msg("The lesson goes on from here")
+            state = state_notes(
+                self.shell,
+                msg("Fresh data") if frame.setup else msg("The lesson goes on from here"),
             )
         if step.carries_python and not frame.setup:  # its program makes its own data
             state = []
@@ -138,17 +137,6 @@ class Tutor(Activity):
         shell.commands.pop(":clock", None)  # here only :sleep moves it
         shell.add_commands(*self._own_commands.values())
         self.shell = shell
-
-    def _state(self, title: Text) -> list[Block]:
-        session = self.shell.session
-        keys = inspection.keys_table(session, _ROWS_SHOWN)
-        tables = (
-            Table(keys.columns[1:], [row[1:] for row in keys.rows]),  # without the mark of change
-            inspection.watches_table(session, _ROWS_SHOWN),
-            inspection.queue_table(session, _ROWS_SHOWN),
-        )
-        filled = [table for table in tables if table.rows]
-        return [StateNote("" if at else title, details=table) for at, table in enumerate(filled)]
 
     def _pass(self) -> list[Block]:
         explanation = [Prose(self._step.frame.explain)] if self._step.frame.explain else []
@@ -257,7 +245,7 @@ class Tutor(Activity):
         return self._turn.solution() or [Note(msg("Press Enter to go on."))]
 
     def _task(self, _: Shell) -> list[Block]:
-        return self._state(msg("The data now")) + (
+        return state_notes(self.shell, msg("The data now")) + (
             self._turn.present() or [Prose(self._step.frame.text)]
         )
 

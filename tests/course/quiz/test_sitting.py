@@ -15,8 +15,9 @@ from txshell.course.quiz.paper import Paper
 from txshell.course.quiz.question import Unreadable
 from txshell.course.quiz.results import ResultsFile
 from txshell.course.quiz.sitting import Rules, Sitting
+from txshell.i18n import render
 from txshell.shell.activity import Activity
-from txshell.shell.blocks import Bars, Output, Verdict
+from txshell.shell.blocks import Bars, Note, Output, StateNote, Verdict
 from txshell.shell.core import Shell
 
 BANK = """\
@@ -171,7 +172,7 @@ def test_an_order_is_judged_by_running_it(entries):
         [value] = [value for value, order in orders.items() if question.mark(order).is_right]
         assert value in str(question.prompt) and not question.mark("1 2 3").is_right
         for unreadable in (f"{second} {first} {rival}", "1 2", "1 2 2", "abc"):
-            with pytest.raises(Unreadable, match=r"Keep A's|Type each"):
+            with pytest.raises(Unreadable, match=r"Keep A's|each once"):
                 question.mark(unreadable)
 
 
@@ -275,3 +276,41 @@ def test_bad_words_after_quiz_start_nothing(words):
     talk = free_shell()
     first = talk.stage.activity
     assert talk(f":quiz {words}") and talk.stage.activity is first
+
+
+def in_sight(talk):
+    talk.blocks = talk.stage.activity.reminder()
+    return talk.said
+
+
+def test_the_panes_keep_the_question_in_sight_until_it_is_played_out(sit):
+    talk = sit("stays")
+    talk("dunno")
+    assert "A> INCR word" in in_sight(talk) and "What does `n` hold" in in_sight(talk)
+    talk("10")
+    assert "A> INCR word" in in_sight(talk) and "You answered: `10`" in in_sight(talk)
+    talk(":show")
+    assert not in_sight(talk)
+
+
+def test_a_task_shows_its_data_as_it_stands(sit):
+    talk = sit("add", is_exam=True)
+    assert 'n | string | "1"' in talk.only(StateNote)
+    talk("INCR n", ":task")
+    assert 'n | string | "2"' in talk.only(StateNote)
+    assert "Add 5 to `n`" in in_sight(talk)
+
+
+def test_leaving_an_exam_hands_in_the_task_in_hand(sit):
+    talk = sit("add", "stays", is_exam=True)
+    talk("MULTI", "INCRBY n 5", "EXEC")
+    talk.blocks = talk.stage.activity.stop()
+    assert "Score: 1 of the 1 that you answered, out of 2." in talk.said
+    assert "Question 2" not in talk.said
+
+
+def test_the_right_answer_is_marked_as_code_and_stays_data(sit):
+    talk = sit("stays")
+    talk("10")
+    notes = [render(b.text, "en", lambda data: f"<{data}>") for b in talk.blocks if type(b) is Note]
+    assert 'The answer: `<"11">`' in notes

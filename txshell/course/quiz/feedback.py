@@ -8,10 +8,11 @@ from txshell.course.overview import chapter_title
 from txshell.course.quiz.question import Mark, Question
 from txshell.course.quiz.topics import Topic
 from txshell.course.steps.choose import numbered
-from txshell.i18n import Text, joined, msg
+from txshell.i18n import Text, code, joined, msg
 from txshell.shell.blocks import Bars, Block, Code, Note, Prose, Task, Verdict
 
 _MOST_ADVICE = 5
+_MOST_LINES_RECALLED = 8
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,11 +28,34 @@ class Answered:
 
 
 def posed(question: Question) -> list[Block]:
-    blocks: list[Block] = [Code(question.listing)] if question.listing else []
+    # A live task's data is shown, and that says all that a setup of one line would.
+    is_listed = len(question.listing.splitlines()) > bool(question.task)
+    blocks: list[Block] = [Code(question.listing)] if is_listed else []
     blocks.append(Task(question.prompt))
     if question.choices:
         blocks.append(numbered([choice.text for choice in question.choices]))
     return blocks
+
+
+def recalled(answered: Answered) -> list[Block]:
+    """As much of the question as fits above its verdict, and the answer that it got."""
+    question, answer = answered.question, answered.answer
+    is_short = 0 < len(question.listing.splitlines()) <= _MOST_LINES_RECALLED
+    blocks: list[Block] = [*[Code(question.listing)] * is_short, Task(question.prompt)]
+    return [*blocks, given(answered)] if answer else blocks
+
+
+def given(answered: Answered) -> Note:
+    question, answer = answered.question, answered.answer
+    if question.task or "\n" in answer:
+        return Note(msg("You answered:"), details=Code(answer, "text"))
+    chosen = question.right if answered.mark.is_right else answered.mark.mistaken_for
+    shown = _shown(chosen.text if question.choices and chosen else answer)
+    return Note(msg("You answered: {text}", text=shown))
+
+
+def _shown(text: Text) -> Text:
+    return code(text) if isinstance(text, str) else text
 
 
 def verdict_on(answered: Answered) -> list[Block]:
@@ -52,7 +76,7 @@ def _right_answer(question: Question) -> Note:
     text = question.right.text
     if question.task:
         return Note(msg("One solution:"), details=Code(text))
-    shown = joined(("`", text, "`"), "") if isinstance(text, str) else text
+    shown = _shown(text)
     if question.choices:
         number = question.typed(question.right)
         return Note(msg("The answer is {number}: {text}", number=number, text=shown))

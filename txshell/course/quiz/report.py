@@ -14,7 +14,7 @@ from txshell.course.quiz.question import Entry, Question, Unreadable
 from txshell.course.quiz.results import Results, Saved
 from txshell.course.quiz.topics import Topic
 from txshell.errors import UserError
-from txshell.i18n import Text, msg
+from txshell.i18n import Text, joined, msg
 from txshell.shell.blocks import Bars, Block, Note, Table
 
 _MOST_TOPICS = 10
@@ -98,7 +98,7 @@ def report(sheets: Sequence[Marked]) -> list[Block]:
     missed = Counter(topic for topic, is_right in marks if not is_right)
     worst = sorted(missed, key=lambda topic: (-missed[topic], asked[topic], topic.id))
     bars: list[tuple[Text, float, Text]] = [
-        (topic.id, missed[topic] / asked[topic], f"{missed[topic]}/{asked[topic]}")
+        (_named(topic), missed[topic] / asked[topic], f"{missed[topic]}/{asked[topic]}")
         for topic in worst[:_MOST_TOPICS]
     ]
     blocks += [Bars(bars, msg("Most missed topics"))] if bars else []
@@ -109,6 +109,11 @@ def report(sheets: Sequence[Marked]) -> list[Block]:
         " whoever has a file can edit it."
     )
     return [*blocks, Note(caution)]
+
+
+def _named(topic: Topic) -> Text:
+    """The id is what `--topic` takes."""
+    return joined((topic.id, topic.title), ": ") if topic.is_ours else topic.id
 
 
 def as_csv(sheets: Sequence[Marked]) -> str:

@@ -11,12 +11,13 @@ from txshell.course.quiz.kinds import task as tasks
 from txshell.course.quiz.paper import MAX_COUNT, RIGHT_ANSWERS_TO_CLEAR, Paper
 from txshell.course.quiz.question import Mark, Question, Unreadable
 from txshell.course.quiz.results import ResultsFile
+from txshell.course.state_notes import state_notes
 from txshell.course.track import fresh_shell
 from txshell.errors import UserError
 from txshell.i18n import Message, Text, msg, plural, sentences
 from txshell.protocol.transcript import Typed
 from txshell.shell.activity import Activity
-from txshell.shell.blocks import Block, Code, Heading, Note, Problem, Prose, Verdict
+from txshell.shell.blocks import Block, Code, Heading, Note, Problem, Prose, Task, Verdict
 from txshell.shell.core import Shell
 from txshell.shell.meta import MetaCommand, Topic, whole_number
 from txshell.shell.typing_slips import with_plain_colon
@@ -53,6 +54,7 @@ class Sitting(Activity):
         self._asking: Question | None = None  # None while the learner reads feedback
         self._work: tasks.Work | None = None
         self._items: list[str] = []  # of an array that is being typed
+        self._in_sight: list[Block] = []
         self._has_summed_up = False
         self._has_left = False
         self._adopt(fresh_shell())
@@ -86,9 +88,14 @@ class Sitting(Activity):
             keys=":done :retry :task" if self._work else ":skip" if self._asking else ":show",
         )
 
+    def reminder(self) -> list[Block]:
+        return self._in_sight
+
     def submit(self, typed: Typed) -> list[Block]:
         typed = with_plain_colon(typed)
         is_enter = not typed.text and not typed.prompted
+        if self._asking and typed.text.lower() in (":hint", ":solution"):
+            raise UserError(msg("A quiz gives no hints. Do your best, or `:skip`."))
         if self._work and not is_enter and not self._is_own_command(typed):
             blocks = self._work_on_task(self._work, typed)
         elif typed.is_meta or not (self._asking or is_enter):
@@ -105,6 +112,10 @@ class Sitting(Activity):
         return []
 
     def stop(self) -> list[Block]:
+        self._has_left = True
+        if self._rules.is_exam and self._asking and self._work and self._work.lines:
+            # An exam gives no sign of success, so a finished task is easily left without `:done`.
+            self._done(self.shell)
         blocks = [] if self._has_summed_up else self._sum_up()
         self._progress.close()
         return blocks
@@ -113,6 +124,7 @@ class Sitting(Activity):
         if len(self._answers) < len(self._paper.questions):
             self._asking = self._paper.questions[len(self._answers)]
             return [self._heading(len(self._answers)), *self._retry(self.shell)]
+        self._in_sight = []
         if not self._rules.is_exam or self._has_summed_up:
             self._has_left = True
             return []
@@ -165,7 +177,9 @@ class Sitting(Activity):
         )
         unsaved = self._save()
         if self._rules.is_exam:
-            return unsaved + self._go_on()
+            return unsaved if self._has_left else unsaved + self._go_on()
+        recalled = [] if question.task else feedback.recalled(answered)
+        self._in_sight = [self._heading(len(self._answers) - 1), *recalled]
         onward = msg("Press Enter to go on.")
         if question.play:
             onward = msg("Enter goes on; `:show` plays the scenario out.")
@@ -193,7 +207,8 @@ class Sitting(Activity):
             return []
         blocks: list[Block] = []
         for index, one in enumerate(self._answers if self._rules.is_exam else ()):
-            again = [] if one.mark.is_right else [*feedback.posed(one.question), _given(one)]
+            again = [] if one.mark.is_right else feedback.posed(one.question)
+            again += [feedback.given(one)] if again and one.answer else []
             blocks += [self._heading(index), *again, *feedback.verdict_on(one)]
         blocks += feedback.end_screen(self._answers, len(self._paper.questions))
         missed = {miss.question for miss in self._progress.misses()}
@@ -242,10 +257,11 @@ class Sitting(Activity):
 
     def _task(self, _: Shell) -> list[Block]:
         question = self._asking or self._answers[-1].question
+        blocks = feedback.posed(question)
+        if self._work:
+            blocks[-1:-1] = state_notes(self.shell, msg("The data now"))
         has_guide = self._asking and not question.choices
-        return feedback.posed(question) + (
-            [Note(self._how_to_answer(question))] if has_guide else []
-        )
+        return [*blocks, Note(self._how_to_answer(question))] if has_guide else blocks
 
     def _done(self, _: Shell) -> list[Block]:
         question = self._open_question()
@@ -254,9 +270,11 @@ class Sitting(Activity):
         return self._take(question, "\n".join(self._work.lines))
 
     def _retry(self, _: Shell) -> list[Block]:
-        task, self._items = self._open_question().task, []
+        question = self._open_question()
+        task, self._items = question.task, []
         self._adopt(tasks.shell_for(task) if task else fresh_shell())
         self._work = tasks.Work(task, self.shell) if task else None
+        self._in_sight = [self._heading(len(self._answers)), *feedback.posed(question)]
         return self._task(self.shell)
 
     def _show(self, _: Shell, number: str | None = None) -> list[Block]:
@@ -272,9 +290,6 @@ class Sitting(Activity):
         shell.preferences.notes = True
         blocks = question.play(shell)
         self._adopt(shell)
+        self._in_sight = []
         explore = Note(msg("The prompt is where the scenario ended: try `:why`. Enter goes on."))
         return [*blocks, *([Prose(question.explain)] if question.explain else []), explore]
-
-
-def _given(answered: Answered) -> Note:
-    return Note(msg("You answered:"), details=Code(answered.answer or "-", "text"))

@@ -79,7 +79,8 @@ class _Puzzle:
         self._lanes = lanes
         self.steps = [step for lane in lanes for step in lane]
         self.how_to_answer = msg(
-            "Type each of the numbers from 1 to {count} once, in your order.", count=len(self.steps)
+            "Type the numbers 1 to {count}, each once, in the order in which the steps run.",
+            count=len(self.steps),
         )
 
     def result(self, order: Sequence[Line], world: type[World] = World) -> Result:
@@ -106,11 +107,13 @@ class _Puzzle:
         return order
 
     def describe(self, result: Result) -> Text:
+        places = {step: place for place, step in enumerate(self.steps)}
+        pairs = zip(self._scenario.asked, result, strict=True)
         facts = (
             msg("step {number} answers `{reply}`", number=self.steps.index(line) + 1, reply=reply)
             if line in self.steps
             else msg("in the end, `{command}` answers `{reply}`", command=line.text, reply=reply)
-            for line, reply in zip(self._scenario.asked, result, strict=True)
+            for line, reply in sorted(pairs, key=lambda pair: places.get(pair[0], MAX_STEPS))
         )
         return joined((joined(("-", fact), " ") for fact in facts), "\n")
 

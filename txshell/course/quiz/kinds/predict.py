@@ -26,6 +26,8 @@ from txshell.protocol.layout import format_reply
 from txshell.protocol.quoting import readable_text
 from txshell.protocol.replies import Error, Reply, Status, for_protocol, to_bytes
 
+_HOW_TO_GIVE_A_VALUE = msg("Type the value, or `nil` if there is no such key.")
+
 
 def make(draft: Draft) -> Question:
     variation = draft.variation()
@@ -57,7 +59,7 @@ def make(draft: Draft) -> Question:
         draft.text("explain", variation),
         shown,
         judge=_judge(answers, shown),
-        how_to_answer=HOW_TO_ANSWER,
+        how_to_answer=_HOW_TO_GIVE_A_VALUE if is_value and asked.name == "GET" else HOW_TO_ANSWER,
         play=scenario.play,
     )
     # A value's length follows its size, so only those of one length can stand side by side.

@@ -15,7 +15,7 @@ from txshell.errors import UserError
 from txshell.i18n import msg
 from txshell.protocol.quoting import BadQuoting, format_command, split_line
 from txshell.protocol.transcript import Typed, UnclosedQuote, read_transcript
-from txshell.shell.blocks import Block, Verdict
+from txshell.shell.blocks import Block
 from txshell.shell.core import Shell
 from txshell.shell.typing_slips import with_plain_colon
 
@@ -114,5 +114,4 @@ def _judge(task: TaskStep, answer: str) -> Mark:
             return Mark(True)
         if made := next((m for m, lookout in lookouts.items() if lookout.is_met()), None):
             return Mark(False, _option(made))
-    missing = next(block for block in attempt.what_is_missing() if isinstance(block, Verdict))
-    return Mark(False, Option(answer, why=missing.text))
+    return Mark(False, Option(answer, why=attempt.shortfall().text))
