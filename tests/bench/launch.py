@@ -12,6 +12,7 @@ from tests.support.real_redis import real_redis
 
 def seconds_to_prompt(program, *arguments, prompt):
     variables = {**os.environ, "TERM": "xterm-256color", "HOME": os.environ["TXSHELL_HOME"]}
+    del variables["TXSHELL_HOME"]
     started = time.perf_counter()
     child = pexpect.spawn(str(ROOT / ".venv" / program), list(arguments), env=variables)
     child.delayafterread = None

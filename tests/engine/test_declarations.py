@@ -13,12 +13,12 @@ from txshell.engine.busy import ALLOWED_WHILE_BUSY
 from txshell.engine.core import Engine
 from txshell.engine.observer import touches_data
 from txshell.engine.redis_names import REDIS_NAMES
-from txshell.engine.registry import COMMANDS, CONTAINERS, command_named
+from txshell.engine.registry import all_commands, command_named, is_container
 from txshell.engine.setting_names import REDIS_SETTINGS
 from txshell.engine.syntax import key_range
 from txshell.protocol.replies import OWN_ERROR_CODE, Error
 
-every_command = pytest.mark.parametrize("command", COMMANDS.values(), ids=lambda c: c.name)
+every_command = pytest.mark.parametrize("command", all_commands().values(), ids=lambda c: c.name)
 
 
 def lines(command):
@@ -59,7 +59,7 @@ def test_arity_flags_and_keys_are_those_of_redis(running_twins, command):
     ask = running_twins.observer.ask
     [[_, arity, flags, *positions]] = ask(b"COMMAND", b"INFO", command.wire_name.encode())
     flags = {flag.text for flag in flags}
-    has_subcommands = command.name.encode() in CONTAINERS
+    has_subcommands = is_container(command.name.encode())
     assert command.arity == (abs(arity) if has_subcommands else arity)
     assert command.write == ("write" in flags)
     assert command.admin == ("admin" in flags)
@@ -87,4 +87,4 @@ def test_the_list_of_real_settings_is_complete(twins):
 
 def test_the_manual_lists_every_data_command():
     listed = set((ROOT / "docs/compatibility.md").read_text(encoding="utf-8").split())
-    assert {c.name for c in COMMANDS.values() if c.family in DATA_FAMILIES} - listed == set()
+    assert {c.name for c in all_commands().values() if c.family in DATA_FAMILIES} - listed == set()

@@ -6,7 +6,7 @@ import pytest
 
 from tests.support.real_redis import free_port, real_redis
 from tests.support.serving import Wire, listening
-from txshell.engine.registry import COMMANDS
+from txshell.engine.registry import all_commands
 from txshell.protocol.replies import Error
 
 # Each ends with the server closing the connection.
@@ -111,7 +111,7 @@ def test_hello_differs_only_in_id_and_modules(ports):
 
 
 def test_command_info_has_redis_s_arities(ports):
-    names = " ".join(command.wire_name for command in COMMANDS.values())
+    names = " ".join(command.wire_name for command in all_commands().values())
     assert_same(ports, lambda wire: [info[:2] for info in wire.ask(f"COMMAND INFO {names}")])
 
 

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.support.talking import Talk
-from txshell.engine.registry import COMMANDS
+from txshell.engine.registry import all_commands
 from txshell.shell.blocks import Code, Output, Problem
 from txshell.shell.meta import META_COMMANDS
 
@@ -89,7 +89,7 @@ def test_a_line_with_unpaired_quotes_is_not_sent(talk):
 def test_help_lists_every_command_and_plays_its_example(talk):
     listed = talk("：help")
     assert all(command.usage in listed for command in META_COMMANDS.values())
-    assert {name.decode().split()[0] for name in COMMANDS} <= set(talk("help").split())
+    assert {name.decode().split()[0] for name in all_commands()} <= set(talk("help").split())
     talk("help setnx")
     assert "A> SETNX owner bob\n(integer) 0" in talk.only(Code)
 

@@ -3,7 +3,7 @@
 import hashlib
 from random import Random
 
-from txshell.engine.registry import COMMANDS
+from txshell.engine.registry import all_commands
 from txshell.engine.syntax import Word
 from txshell.protocol.quoting import split_line
 
@@ -13,7 +13,7 @@ DATA_FAMILIES |= {"lists", "hashes", "sets", "zsets", "blocking"}
 
 def data_commands():
     """HSETEX is left out: it is there to replay a log, and refuses what it does not simulate."""
-    return [c for c in COMMANDS.values() if c.family in DATA_FAMILIES and c.name != "HSETEX"]
+    return [c for c in all_commands().values() if c.family in DATA_FAMILIES and c.name != "HSETEX"]
 
 
 def words(line):

@@ -4,7 +4,6 @@ from collections.abc import Callable
 from random import Random
 from typing import TypeAlias
 
-from txshell.engine import commands as _commands  # noqa: F401  (declares them all)
 from txshell.engine import slots, transactions
 from txshell.engine.busy import EndlessScript
 from txshell.engine.call import Call
@@ -17,7 +16,7 @@ from txshell.engine.keyspace import Keyspace
 from txshell.engine.lookup import NoSuchCommand, look_up
 from txshell.engine.lua.cache import ScriptCache
 from txshell.engine.observer import Observer
-from txshell.engine.registry import Command, command_named
+from txshell.engine.registry import Command, all_commands, command_named
 from txshell.engine.replication import Replication
 from txshell.protocol.replies import Argv, Error, Reply, for_protocol
 
@@ -61,6 +60,7 @@ class Engine:
         return "cluster" if self.config.cluster_enabled else "standalone"
 
     def connect(self, name: str) -> Client:
+        all_commands()  # loads them, the first time
         self.connections_made += 1
         self.observer.connections += 1
         client = self.clients[name] = Client(name, self.connections_made)

@@ -1,8 +1,9 @@
 """A command is declared once, with `@command`. All else about it is derived from that."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
+from importlib import import_module
 from itertools import takewhile
 from typing import TypeVar
 
@@ -58,7 +59,7 @@ class Command:
         return argv[first : last + 1 or None : step] if first else ()
 
 
-# By upper-case name. Importing `txshell.engine.commands` fills both.
+# By upper-case name. Both are complete once `all_commands` has been called.
 COMMANDS: dict[bytes, Command] = {}
 CONTAINERS: set[bytes] = set()  # the first words of commands such as SCRIPT LOAD
 
@@ -89,9 +90,21 @@ def command(
     return declare
 
 
+@cache
+def all_commands() -> Mapping[bytes, Command]:
+    """They are loaded when first needed, so that the prompt does not wait for them."""
+    import_module("txshell.engine.commands")
+    return COMMANDS
+
+
+def is_container(name: bytes) -> bool:
+    all_commands()
+    return name in CONTAINERS
+
+
 def command_named(argv: Sequence[bytes]) -> Command | None:
     name = argv[0].upper()
-    if name in CONTAINERS and len(argv) > 1:
+    if is_container(name) and len(argv) > 1:
         return COMMANDS.get(name + b" " + argv[1].upper())
     found = COMMANDS.get(name)
     return found if found and found.name_length == 1 else None

@@ -6,7 +6,6 @@ Redis prints 1e23 as 99999999999999990000000.
 """
 
 import math
-from fractions import Fraction
 from functools import cache
 
 _BITS = 64
@@ -53,6 +52,8 @@ def _neighbourhood(value: float) -> tuple[int, int, int, int]:
 @cache
 def _scaling(exponent: int) -> tuple[int, int, int]:
     """A power of ten that leaves 32 to 60 bits after the point, its 64 bits, and that count."""
+    from fractions import Fraction  # slow to load, and seldom needed
+
     guess = int(-(exponent + 87) * math.log10(2))
     power = guess - (guess - _FIRST_POWER) % _POWER_STEP
     while True:

@@ -22,7 +22,9 @@ _BYTES_PER_TURN = MEGABYTE
 _HTTP_WORDS = frozenset({b"POST", b"HOST:"})
 
 
-class Connection(asyncio.Protocol):
+class Connection(asyncio.BufferedProtocol):
+    """Buffered, since otherwise asyncio asks the system for 256 KB of memory at each read."""
+
     guest: Guest
     _transport: asyncio.Transport
 
@@ -51,8 +53,11 @@ class Connection(asyncio.Protocol):
     def connection_lost(self, exc: Exception | None) -> None:
         self._listener.release(self)
 
-    def data_received(self, data: bytes) -> None:
-        self._reader.feed(data)
+    def get_buffer(self, sizehint: int) -> memoryview:
+        return self._listener.read_buffer
+
+    def buffer_updated(self, nbytes: int) -> None:
+        self._reader.feed(bytes(self._listener.read_buffer[:nbytes]))
         if not self._waiting_for_client_to_read:
             self._take_turn()
         elif self._reader.bytes_held > MAX_REQUEST_BYTES:

@@ -24,6 +24,7 @@ from txshell.session.core import Session
 MAX_CONNECTIONS = 500
 MAX_BUFFERED_BYTES = 256 * MEGABYTE  # unfinished requests and unread replies, of all clients
 
+_READ_BYTES = 256 * 1024
 _SECONDS_BETWEEN_ROUNDS = 0.1
 
 
@@ -51,6 +52,7 @@ class Listener:
         self._tell = tell
         self._connections: set[Connection] = set()
         self._connections_made = 0
+        self.read_buffer = memoryview(bytearray(_READ_BYTES))  # each read is copied out at once
         self._socket = _listening_socket(host, port, has_password=password is not None)
         self.host, self.port = self._socket.getsockname()[:2]
         self._stopping = False

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import islice
 from operator import attrgetter
 
-from txshell.engine.registry import COMMANDS, CONTAINERS, command_named
+from txshell.engine.registry import all_commands, command_named, is_container
 from txshell.engine.syntax import Group, Parts, Word, parse
 from txshell.engine.values import type_name
 from txshell.i18n import Text
@@ -56,7 +56,7 @@ def _candidates(words: list[str], last: str, shell: Shell) -> Iterator[tuple[str
     if not name and last.startswith(":"):
         own = sorted(shell.commands.items())
         yield from ((text, c.summary) for text, c in own if text.startswith(last.lower()))
-    elif not name or (len(name) == 1 and to_bytes(name[0].upper()) in CONTAINERS):
+    elif not name or (len(name) == 1 and is_container(to_bytes(name[0].upper()))):
         yield from _command_names(name, last)
     else:
         rest, is_keyword = _rest_of_syntax(words, shell)
@@ -70,7 +70,7 @@ def _candidates(words: list[str], last: str, shell: Shell) -> Iterator[tuple[str
 def _command_names(container: Sequence[str], last: str) -> Iterator[tuple[str, Text]]:
     before = "".join(word.upper() + " " for word in container)
     found: dict[str, Text] = {}
-    for command in COMMANDS.values():
+    for command in all_commands().values():
         if command.name.startswith(before + last.upper()):
             first, *more = command.name.removeprefix(before).split()
             found.setdefault(first, "" if more else command.summary)

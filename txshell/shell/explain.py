@@ -21,7 +21,7 @@ from txshell.engine.events import (
     UnknownCommand,
     WatchBroken,
 )
-from txshell.engine.registry import COMMANDS
+from txshell.engine.registry import all_commands
 from txshell.errors import closest
 from txshell.i18n import Text, code, msg, plural, sentences
 from txshell.protocol.layout import format_reply
@@ -244,7 +244,7 @@ def _suggestion(step: Step) -> Text | None:
     own = ":" + word.lower()
     if own in META_COMMANDS or own in (":hint", ":solution", ":task", ":retry", ":skip"):
         return msg("Did you mean `{guess}`?", guess=own)
-    names = [to_text(name) for name in COMMANDS]
+    names = [to_text(name) for name in all_commands()]
     if any(name.startswith(word.upper() + " ") for name in names):
         word = to_text(b" ".join(step.argv[:2]))
     guess = closest(word.upper(), names)

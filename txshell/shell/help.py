@@ -3,7 +3,7 @@
 from itertools import groupby
 
 from txshell.engine.redis_names import is_redis_name
-from txshell.engine.registry import COMMANDS, Command
+from txshell.engine.registry import Command, all_commands
 from txshell.errors import UserError, with_suggestion
 from txshell.i18n import msg
 from txshell.protocol.layout import format_reply
@@ -20,11 +20,11 @@ def command_help(words: Argv) -> list[Block]:
     name = b" ".join(words).upper()
     related = [
         command
-        for key, command in COMMANDS.items()
+        for key, command in all_commands().items()
         if key.startswith(name + b" ") or name == b"@" + command.family.upper().encode()
     ]
-    if name in COMMANDS:
-        return _page(COMMANDS[name]) + _summaries(related)
+    if name in all_commands():
+        return _page(all_commands()[name]) + _summaries(related)
     if related:
         return _summaries(related)
     if is_redis_name(name):
@@ -34,11 +34,11 @@ def command_help(words: Argv) -> list[Block]:
         )
         raise UserError(problem)
     problem = msg("There is no command called `{name}`.", name=to_text(name))
-    raise UserError(with_suggestion(problem, to_text(name), map(to_text, COMMANDS)))
+    raise UserError(with_suggestion(problem, to_text(name), map(to_text, all_commands())))
 
 
 def _overview() -> list[Block]:
-    commands = sorted(COMMANDS.values(), key=lambda c: (c.family != "transactions", c.family))
+    commands = sorted(all_commands().values(), key=lambda c: (c.family != "transactions", c.family))
     rows = [
         (f"@{family}", " ".join(dict.fromkeys(command.name.split()[0] for command in members)))
         for family, members in groupby(commands, lambda command: command.family)

@@ -8,7 +8,7 @@ from typing import Any, ClassVar
 from pygments.lexer import Lexer, RegexLexer, bygroups
 from pygments.token import Comment, Generic, Keyword, Name, Number, Operator, String, Text
 
-from txshell.engine.registry import COMMANDS, CONTAINERS
+from txshell.engine.registry import all_commands, is_container
 from txshell.ui import styles
 from txshell.ui.lines import Line, split_at_newlines
 
@@ -28,7 +28,7 @@ Tokens = Iterator[tuple[int, Any, str]]
 def _command(_: Lexer, found: re.Match[str]) -> Tokens:
     """A name takes its colour once it is a command, which shows a slip before Enter."""
     name = found[0].upper().encode(errors="replace")
-    is_known = name in COMMANDS or name in CONTAINERS or name == b"HELP"
+    is_known = name in all_commands() or is_container(name) or name == b"HELP"
     yield found.start(), Keyword if is_known else Name, found[0]
 
 

@@ -22,7 +22,7 @@ from txshell.engine.events import (
     TransactionRan,
     TransactionRefused,
 )
-from txshell.engine.registry import COMMANDS, command_named
+from txshell.engine.registry import all_commands, command_named
 from txshell.i18n import Text, code, joined, listed, msg
 from txshell.protocol.replies import Error, to_bytes, to_text
 from txshell.session.timeline import Interlude
@@ -227,7 +227,9 @@ def _fails(node: Node) -> Iterator[Clause]:
 
 @clause("command")
 def _command(node: Node) -> Iterator[Clause]:
-    names = [item.one_of([command.name for command in COMMANDS.values()]) for item in node.items()]
+    names = [
+        item.one_of([command.name for command in all_commands().values()]) for item in node.items()
+    ]
 
     def holds(fact: Fact, _: Cast) -> bool:
         commands = (
