@@ -1,6 +1,5 @@
 """The `txshell` command: finds the subcommand, runs it, and turns how it ended into a code."""
 
-import gc
 import os
 import sys
 from collections.abc import Sequence
@@ -12,6 +11,7 @@ from txshell.cli.arguments import SUBCOMMANDS, Parser, chosen_language, split_su
 from txshell.errors import UserError
 from txshell.files import reason_for
 from txshell.i18n import Text, msg, render
+from txshell.loading import loading_code
 from txshell.protocol.quoting import printable
 from txshell.protocol.secrets import masked_urls
 
@@ -21,8 +21,6 @@ INTERRUPTED = 130
 
 def main(argv: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if argv is None else argv)
-    # We make many small objects and few cycles, so frequent collections only cost time.
-    gc.set_threshold(50_000)
     _speak_utf8()
     language = chosen_language(words)
     try:
@@ -48,7 +46,8 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 def _run(words: list[str], language: str) -> int:
     name, rest = split_subcommand(words)
-    module = import_module(f"txshell.cli.{name or 'shell'}")
+    with loading_code():
+        module = import_module(f"txshell.cli.{name or 'shell'}")
     parser = Parser(name, SUBCOMMANDS.get(name), language)
     module.add_arguments(parser)
     arguments = parser.parse_intermixed_args(rest)

@@ -2,6 +2,7 @@
 
 import sys
 
+from txshell.loading import loading_code
 from txshell.shell.activity import Activity
 from txshell.shell.stage import Stage
 from txshell.ui.printer import Printer, takes_styles
@@ -17,6 +18,7 @@ def interact(activity: Activity, *, plain: bool = False, panes: tuple[str, ...] 
 
         PlainPrompt(stage).run()
     else:
-        from txshell.ui.terminal import converse
+        with loading_code():
+            from txshell.ui.terminal import converse
 
         converse(stage, panes)
