@@ -2,9 +2,6 @@
 
 Events are facts. Explanations, lesson checks and the inspector read them instead of sending
 commands, so looking can never disturb a WATCH.
-
-Nothing here is changed once it is made. The records that every command makes are not frozen
-only because that would double their cost.
 """
 
 from collections.abc import Sequence
@@ -13,12 +10,13 @@ from enum import Enum, auto
 from typing import TYPE_CHECKING, TypeVar
 
 from txshell.protocol.replies import Argv, Error, Reply
+from txshell.records import record
 
 if TYPE_CHECKING:
     from txshell.engine.config import Config
 
 
-@dataclass(slots=True, unsafe_hash=True)
+@record
 class Queued:
     argv: Argv
     step: int
@@ -26,7 +24,7 @@ class Queued:
     doomed: bool = field(default=False, compare=False, repr=False)
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Cause:
     """The write that touched a key. `within` names the EXEC or EVAL that it ran inside."""
 
@@ -36,7 +34,7 @@ class Cause:
     within: bytes | None = None
 
 
-@dataclass(slots=True, unsafe_hash=True)
+@record
 class Ran:
     """A command that ran inside an EXEC or a script. `events` has what it caused in turn."""
 
@@ -50,13 +48,13 @@ class Event:
     __slots__ = ()
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class KeyExpired(Event):
     database: int
     key: bytes
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class WatchBroken(Event):
     """`cause` is None when the key expired."""
 
@@ -66,14 +64,14 @@ class WatchBroken(Event):
     cause: Cause | None
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class QueueSpoiled(Event):
     step: int
     argv: Argv
     error: Error
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class TransactionEnded(Event):
     """The common part of the four ways in which a queue ends."""
 
@@ -81,33 +79,33 @@ class TransactionEnded(Event):
     watched: tuple[bytes, ...]
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class TransactionRan(TransactionEnded):
     """EXEC answered with an array."""
 
     results: tuple[Ran, ...]
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class TransactionAborted(TransactionEnded):
     """EXEC answered nil."""
 
     breaks: tuple[WatchBroken, ...]
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class TransactionRefused(TransactionEnded):
     """EXEC answered with an error, usually EXECABORT."""
 
     spoiler: QueueSpoiled
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class TransactionDiscarded(TransactionEnded):
     """By DISCARD, RESET or the end of the connection."""
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class ScriptRan(Event):
     """`calls` holds the first of the script's commands, and `call_count` counts them all.
 
@@ -120,31 +118,31 @@ class ScriptRan(Event):
     stopped: bool
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class ScriptHeld(Event):
     """The script counts as still running, so others get BUSY. The step's reply is not Redis's."""
 
     has_written: bool
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class SlotsClashed(Event):
     first: bytes
     second: bytes
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Configured(Event):
     before: "Config"
     after: "Config"
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class SnapshotAsked(Event):
     """By SAVE or BGSAVE."""
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class RewriteAsked(Event):
     """By BGREWRITEAOF."""
 
@@ -156,17 +154,17 @@ class Misuse(Enum):
     DISCARD_WITHOUT_MULTI = auto()
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Misused(Event):
     kind: Misuse
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class UnknownCommand(Event):
     name: bytes
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Pushed(Event):
     """What a real server sent unasked, after SUBSCRIBE or MONITOR. `skipped` counts older ones."""
 
@@ -183,14 +181,14 @@ class Refusal(Enum):
     WAITING = auto()
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Refused(Event):
     """The reply is txshell's own error, where Redis would have done something else."""
 
     kind: Refusal
 
 
-@dataclass(slots=True, unsafe_hash=True)
+@record
 class Effect:
     """A write as Redis would log it and send it to a replica.
 

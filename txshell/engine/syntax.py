@@ -8,13 +8,14 @@ Capitals are keywords and other words are values. `[ ]` is optional, `< >` is a 
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import TypeAlias
+
+from txshell.records import record
 
 KEY_WORDS = frozenset({"key", "newkey", "source", "destination"})
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Word:
     text: str
 
@@ -30,7 +31,7 @@ class Word:
         return self.text
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Group:
     choices: tuple["Parts", ...]
     optional: bool

@@ -6,16 +6,17 @@ except the front end. The Chinese catalogue is zh/*.json, keyed by the English t
 
 import re
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
 from functools import cache
 from typing import TypeAlias
+
+from txshell.records import record
 
 LANGUAGES = ("en", "zh")
 
 _CHINESE = "[\u4e00-\u9fff（）]"
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Message:
     """One of our own sentences. Its values may be texts themselves."""
 
@@ -24,14 +25,14 @@ class Message:
     english_singular: str | None = None
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Translated:
     """An author's text, which brings its own translations."""
 
     by_language: Mapping[str, str]
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Joined:
     parts: tuple["Text", ...]
     separator: "Text"

@@ -6,20 +6,20 @@ float, bool and list are the integer, double, boolean and array.
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import TypeAlias
 
 from txshell.protocol.digits import decimal_digits
+from txshell.records import record
 
 Argv: TypeAlias = tuple[bytes, ...]
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Status:
     text: str
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Error:
     """The text starts with the code, as in `ERR syntax error`."""
 
@@ -30,37 +30,37 @@ class Error:
         return self.text.partition(" ")[0]
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class NullArray:
     """What an aborted EXEC answers. redis-cli prints it as it prints the null string."""
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Map:
     pairs: Sequence[tuple["Reply", "Reply"]]
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Members:
     """RESP3's set."""
 
     items: Sequence["Reply"]
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Pairs:
     """Members with scores: an array of pairs in RESP3, one flat array in RESP2."""
 
     pairs: Sequence[tuple["Reply", "Reply"]]
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Verbatim:
     data: bytes
     format: bytes = b"txt"
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class BigNumber:
     digits: bytes
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import TypeAlias
 
 from txshell.protocol.quoting import continues
+from txshell.records import record
 
 INVALID_ARGUMENTS = "Invalid argument(s)"
 CLIENT_NAME = re.compile(r"[A-Za-z][A-Za-z0-9_]{0,31}")
@@ -46,7 +47,7 @@ class Typed:
         return bool(_META.match(self.text))
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Remark:
     line: int
     text: str  # with its `#`

@@ -5,17 +5,17 @@ markup in it. In our own sentences and in `Prose`, `backticks` mark code and **s
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, TypeAlias
 
 from txshell.i18n import Text
+from txshell.records import record
 
 if TYPE_CHECKING:
     from txshell.shell.activity import Activity
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Echo:
     """A line as a transcript has it. `typed` says that the user has just typed it at a prompt."""
 
@@ -26,7 +26,7 @@ class Echo:
     typed: bool = False
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Output:
     """Exactly what redis-cli would print."""
 
@@ -34,7 +34,7 @@ class Output:
     text: str
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Note:
     """txshell's own remark. An `automatic` one was not asked for, and `:notes off` hides it."""
 
@@ -44,38 +44,38 @@ class Note:
     details: "Table | Code | None" = None
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class StateNote(Note):
     """Keys, watches or queues as they stand. The panes leave it out, as their inspector has it."""
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Problem:
     """The user's mistake."""
 
     text: Text
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Comment:
     """A transcript's comment, with its `#`."""
 
     text: str
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Heading:
     text: Text
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Prose:
     """Paragraphs parted by blank lines, with `- ` lists and ``` fences, to be wrapped."""
 
     text: Text
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Code:
     """Lines to show as they are."""
 
@@ -83,7 +83,7 @@ class Code:
     language: Literal["transcript", "python", "text"] = "transcript"
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Table:
     """Without `columns` it has no header. Cells may hold several lines."""
 
@@ -92,7 +92,7 @@ class Table:
     title: Text = ""
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Bars:
     """Rows of a label, a share from 0 to 1, and the figure to print beside the bar."""
 
@@ -100,14 +100,14 @@ class Bars:
     title: Text = ""
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Task:
     """What the learner is asked to do now."""
 
     text: Text
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Verdict:
     """The text says it in words too; `passed` only adds the colour."""
 
@@ -115,26 +115,26 @@ class Verdict:
     text: Text
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class Begin:
     """Hand the prompt to `activity` until it is done. The `Stage` sees to this one."""
 
     activity: "Activity"
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class ShowPanes:
     """Go to the panes with these clients or, with none, to the other view of the two."""
 
     clients: tuple[str, ...] = ()
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class ClearScreen:
     pass
 
 
-@dataclass(frozen=True, slots=True)
+@record
 class EditFile:
     """Give the terminal to the user's editor."""
 

@@ -17,7 +17,7 @@ from txshell.errors import UserError
 from txshell.i18n import Message, Text, msg, plural, sentences
 from txshell.protocol.transcript import Typed
 from txshell.shell.activity import Activity
-from txshell.shell.blocks import Block, Code, Heading, Note, Problem, Prose, Task, Verdict
+from txshell.shell.blocks import Block, Heading, Note, Problem, Prose, Verdict
 from txshell.shell.core import Shell
 from txshell.shell.meta import MetaCommand, Topic, whole_number
 from txshell.shell.typing_slips import with_plain_colon
