@@ -11,6 +11,7 @@ from tests.support.real_redis import real_redis
 from tests.support.twins import Connection
 from txshell.engine.busy import ALLOWED_WHILE_BUSY
 from txshell.engine.core import Engine
+from txshell.engine.memory import NEED_MEMORY
 from txshell.engine.observer import touches_data
 from txshell.engine.redis_names import REDIS_NAMES
 from txshell.engine.registry import all_commands, command_named, is_container
@@ -62,6 +63,7 @@ def test_arity_flags_and_keys_are_those_of_redis(running_twins, command):
     has_subcommands = is_container(command.name.encode())
     assert command.arity == (abs(arity) if has_subcommands else arity)
     assert command.write == ("write" in flags)
+    assert (command.name in NEED_MEMORY) == ("denyoom" in flags)
     assert command.admin == ("admin" in flags)
     assert (command.name in ALLOWED_WHILE_BUSY) == ("allow_busy" in flags)
     assert touches_data(command) == bool(flags & {"write", "readonly", "no_mandatory_keys"})
@@ -74,6 +76,22 @@ def test_arity_flags_and_keys_are_those_of_redis(running_twins, command):
         if command_named(argv) is command:
             keys = ask(b"COMMAND", b"GETKEYS", *argv)
             assert list(command.keys(argv)) == ([] if isinstance(keys, Error) else keys)
+
+
+def test_command_docs_files_each_command_in_redis_s_group(twins):
+    def groups(docs):
+        return {
+            name: doc[doc.index(b"group") + 1]
+            for name, doc in zip(docs[::2], docs[1::2], strict=True)
+        }
+
+    ours = groups(twins.engine.execute(twins.engine.connect("A"), (b"COMMAND", b"DOCS"), 0).reply)
+    assert ours == groups(twins.observer.ask(b"COMMAND", b"DOCS", *ours))
+
+
+def test_a_script_can_pass_as_many_arguments_as_lua_can_unpack(twins):
+    fill = "local a = {} for i = 1, 7999 do a[i] = i end"
+    assert twins.type(f"EVAL \"{fill} return redis.call('RPUSH', 'l', unpack(a))\" 0").reply == 7999
 
 
 def test_the_list_of_real_names_is_complete(twins):

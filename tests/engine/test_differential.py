@@ -50,7 +50,8 @@ class Watchers:
 
     def __init__(self, twins):
         self._twins = twins
-        self._keys = {f"on-{key.decode()}": [key] for key in KEYS} | {"elsewhere": KEYS}
+        self._keys = {f"on-{key.decode()}": [key] for key in (*KEYS, b"names")}
+        self._keys["elsewhere"] = KEYS
         for name in self._keys:
             twins.type(f"CLIENT SETNAME {name}", name)
         twins.type("SELECT 1", "elsewhere")

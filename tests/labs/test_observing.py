@@ -145,6 +145,27 @@ def test_config_answers_as_redis_does(real):
     assert_same_replies(Lab(), real, "\n".join([*script, "CONFIG GET appendfs* APPENDF?YNC"]))
 
 
+@pytest.mark.parametrize("name", [name.decode() for name in SETTINGS if b"-max-" in name])
+def test_a_threshold_takes_the_values_that_redis_takes(real, name):
+    values = 'x -1 -99999999999 99999999999 0 7 1K 2kb 3mb 1b kb "" 01 +1 18446744073709551615'
+    script = [f"CONFIG SET {name} {value} ; CONFIG GET {name}" for value in values.split()]
+    assert_same_replies(Lab(), real, "\n".join(script))
+
+
+def test_memory_usage_counts_only_what_was_stored(real):
+    assert Lab("HSET user name ann").reply("MEMORY USAGE user SAMPLES 0") == len("usernameann")
+    options = "k ; k x ; k SAMPLES ; k SAMPLES x ; k SAMPLES -1"
+    assert_same_replies(Lab(), real, "\n".join(f"MEMORY USAGE {o}" for o in lines_of(options)))
+
+
+def test_debug_is_refused_as_redis_refuses_it(real):
+    script = """
+        DEBUG ; DEBUG SLEEP 0 ; MULTI ; DEBUG JMAP ; EXEC ; EVAL "redis.call('debug', 'x')" 0
+        EVAL "return redis.acl_check_cmd('debug', 'x')" 0
+    """
+    assert_same_replies(Lab(), real, script)
+
+
 def test_a_real_setting_that_is_not_simulated_is_not_passed_off_as_unknown():
     replies = Lab().replies("CONFIG GET hz ; CONFIG SET hz 20 ; CONFIG SET maxmemory 1mb")
     assert {reply.code for reply in replies} == {"TXSHELL"}

@@ -39,7 +39,7 @@ def alike(argv, ours, real):
         return not words[0] == ours[0] == real[0] == b"0" or in_any_order(argv, ours[1], real[1])
     if name == b"ZSCAN":  # SORT makes Redis keep even a small sorted set in a table
         return not words[1] == ours[0] == real[0] == b"0" or _scores(ours[1]) == _scores(real[1])
-    may_tie = name == b"SORT" and {b"BY", b"ALPHA"} <= set(words)
+    may_tie = name in (b"SORT", b"SORT_RO") and {b"BY", b"ALPHA"} <= set(words)
     return (name in UNORDERED or may_tie) and in_any_order(argv, ours, real)
 
 

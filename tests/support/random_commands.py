@@ -8,7 +8,7 @@ from txshell.engine.syntax import Word
 from txshell.protocol.quoting import split_line
 
 DATA_FAMILIES = {"strings", "counters", "keys", "expiry", "databases", "scan", "sort"}
-DATA_FAMILIES |= {"lists", "hashes", "sets", "zsets", "blocking"}
+DATA_FAMILIES |= {"lists", "hashes", "sets", "zsets", "zset_algebra", "sampling", "blocking"}
 
 
 def data_commands():
@@ -62,9 +62,12 @@ BY_NAME = {
     ("unix-time-milliseconds",): words("1 0 -1 4000000000499 5000000000000 6000000000500"),
 }
 POOLS = {name: pool for names, pool in BY_NAME.items() for name in names}
+SORTS = ("SORT", "SORT_RO")
+BY_LEX = ("ZRANGEBYLEX", "ZREVRANGEBYLEX", "ZLEXCOUNT", "ZREMRANGEBYLEX")
 SPECIAL_POOLS = {
     ("SELECT", "index"): POOLS["db"],
-    ("SORT", "pattern"): words("# w:* w:* o:*->f o:*-> nosort *"),
+    **{(name, "pattern"): words("# w:* w:* o:*->f o:*-> nosort *") for name in SORTS},
+    **{(name, end): NAMES for name in BY_LEX for end in ("min", "max")},
     **{(name, "increment"): FLOATS for name in ("INCRBYFLOAT", "HINCRBYFLOAT", "ZINCRBY")},
 }
 STRAY_WORDS = words("NX XX GT LT CH INCR GET KEEPTTL PERSIST REV WITHSCORES NOVALUES LIMIT BOGUS")
@@ -78,7 +81,7 @@ SCRIPTS = [
 # Their replies are compared by the command's name, which a script would hide.
 NOT_IN_SCRIPTS = set(
     words("SPOP SRANDMEMBER RANDOMKEY KEYS SCAN ZSCAN SUNION SDIFF SORT TIME")
-    + words("TTL PTTL EXPIRETIME PEXPIRETIME")
+    + words("HRANDFIELD ZRANDMEMBER SORT_RO TTL PTTL EXPIRETIME PEXPIRETIME")
 )
 
 
@@ -146,7 +149,7 @@ class Inventor:
     def _key(self):
         name, family = self._command.name, self._command.family
         fitting = KEYS_BY_FAMILY.get(family)
-        if family in ("lists", "hashes", "zsets", "blocking", "scan"):
+        if family in ("lists", "hashes", "zsets", "zset_algebra", "sampling", "blocking", "scan"):
             fitting = KEYS_BY_INITIAL.get(name.removeprefix("B")[0], "t t2")
         return self._dice.choice(words(fitting) if fitting and self._chance(0.75) else KEYS)
 
@@ -158,11 +161,15 @@ class Inventor:
             at = texts.index("numkeys")
             count = sum(word in KEYS for word in argv[at + 1 :])
             argv[at] = b"%d" % count if self._chance(0.9) else self._dice.choice(SMALL)
-        if name == "ZRANGE" and b"BYSCORE" in upper:
-            argv[2:4] = self._dice.choices(BOUNDS, k=2)
-        if name == "ZRANGE" and b"BYLEX" in upper:
-            argv[1:4] = b"names", *self._dice.choices(NAMES, k=2)
-        if name == "SORT" and {b"BY", b"ALPHA"} <= set(upper) and {b"STORE", b"LIMIT"} & set(upper):
+        if name in ("ZRANGE", "ZRANGESTORE"):
+            at = texts.index("start")
+            if b"BYSCORE" in upper:
+                argv[at : at + 2] = self._dice.choices(BOUNDS, k=2)
+            if b"BYLEX" in upper:
+                argv[at - 1 : at + 2] = b"names", *self._dice.choices(NAMES, k=2)
+        if name in BY_LEX and argv[1] in (b"z", b"z2"):
+            argv[1] = b"names"
+        if name in SORTS and {b"BY", b"ALPHA"} <= set(upper) and {b"STORE", b"LIMIT"} & set(upper):
             del argv[upper.index(b"ALPHA")]  # Redis leaves the order of ties open
 
     def _damage(self, argv):

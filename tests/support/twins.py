@@ -146,7 +146,7 @@ class Twins:
     def _follow(self, replies):
         journal = self.engine.journal
         self.engine.random = lambda: FollowingRedis(
-            next(reply for argv, reply in replies if argv is journal.running)
+            next(_names(argv, reply) for argv, reply in replies if argv is journal.running)
         )
 
     def _check_that_nothing_is_ready(self, step):
@@ -172,6 +172,13 @@ class Twins:
         lines = [f"{name}> {format_command(sent)}" for name, sent in self.history[-200:]]
         verdict = f"{format_command(argv)}\n  ours: {ours!r:.600}\n  real: {real!r:.600}"
         return "\n".join([*lines, verdict])
+
+
+def _names(argv, reply):
+    """What was drawn, without the values or scores that came with it."""
+    if len(argv) < 4 or not isinstance(reply, list):
+        return reply
+    return [pair[0] for pair in reply] if reply and isinstance(reply[0], list) else reply[::2]
 
 
 def _over_the_wire(reply, protocol):

@@ -14,6 +14,7 @@ class Client:
     protocol: int = 2
     closing: bool = False  # it has sent QUIT
     waiting: bool = False  # for a script that has not ended; the reply will come by the outbox
+    blocked: bool = False  # a real client whose BLPOP, or the like, waits for data
     replays: bool = False  # it stands for a log being loaded, or for a replica's primary
     connected_at: int = 0
     last_active: int = 0

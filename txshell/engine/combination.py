@@ -1,10 +1,11 @@
-"""The union and intersection of sorted sets, with weights and a way to merge scores."""
+"""Sorted sets combined, with weights and a way to merge scores."""
 
 import math
 from collections.abc import Callable, Mapping, Sequence
 from functools import reduce
 
-from txshell.engine.arguments import Options, counted_keys, integer, name_of, one_of
+from txshell.engine.arguments import Options, counted_keys, integer, name_of, natural, one_of
+from txshell.engine.call import Call
 from txshell.engine.failures import CommandError, syntax_error
 from txshell.engine.floats import double
 from txshell.engine.keyspace import Database
@@ -34,26 +35,33 @@ def keys_of_combination(argv: Argv) -> Sequence[bytes]:
 
 
 class Combination:
-    """Read from `NAME destination numkeys key ... options`."""
+    """Read from `numkeys key ... options`, which begins at the argument `start`."""
 
-    def __init__(self, db: Database, argv: Argv) -> None:
-        count = integer(argv[2])
+    def __init__(self, call: Call, start: int, *allowed: bytes) -> None:
+        db, argv = call.db, call.argv
+        count = integer(argv[start])
         if count < 1:
             raise CommandError(f"ERR at least 1 input key is needed for '{name_of(argv)}' command")
-        keys = counted_keys(argv, 2)
+        keys = counted_keys(argv, start)
         if not keys:
             raise syntax_error()
         inputs = [_scores(db, key) for key in keys]
-        weights, self._aggregate, options = [1.0] * count, b"SUM", Options(argv[3 + count :])
+        self._first, *self._others = inputs
+        weights, self._aggregate, self.with_scores, self.limit = [1.0] * count, b"SUM", False, 0
+        options = Options(argv[start + 1 + count :])
         for option in options:
+            if option not in allowed:
+                raise syntax_error()
             if option == b"WEIGHTS":
                 weights = [
                     double(w, "ERR weight value is not a float") for w in options.values(count)
                 ]
             elif option == b"AGGREGATE":
                 self._aggregate = one_of(options.value(), *_MERGES)
+            elif option == b"LIMIT":
+                self.limit = natural(options.value(), "ERR LIMIT can't be negative")
             else:
-                raise syntax_error()
+                self.with_scores = True
         # Smallest first, as in Redis: the order of a sum shows in its last digit.
         self._inputs = sorted(zip(inputs, weights, strict=True), key=lambda pair: len(pair[0]))
 
@@ -73,6 +81,15 @@ class Combination:
                 first, *rest = (self._weighted(s[member], weight) for s, weight in self._inputs)
                 result[member] = reduce(_MERGES[self._aggregate], rest, _defined(first))
         return SortedSet.of(result)
+
+    def difference(self) -> SortedSet:
+        return SortedSet.of(
+            {
+                member: score
+                for member, score in self._first.items()
+                if not any(member in other for other in self._others)
+            }
+        )
 
     def _weighted(self, score: float, weight: float) -> float:
         return weight if self._aggregate == b"COUNT" else score * weight

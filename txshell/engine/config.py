@@ -1,10 +1,15 @@
 """The settings that txshell simulates, and how CONFIG reads and writes each."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from txshell.engine.arguments import INT64_MAX, as_integer
+from txshell.engine.arguments import INT32_MAX, INT32_MIN, INT64_MAX, as_integer
+from txshell.engine.failures import not_simulated
+from txshell.engine.memory import ALWAYS_EXCEEDED
+
+_SIZE = re.compile(rb"([0-9]*)([kmg]?)(b?)")
 
 
 @dataclass(frozen=True, slots=True)
@@ -19,6 +24,17 @@ class Config:
     slowlog_max_len: int = 128
     busy_reply_threshold: int = 5_000  # milliseconds
     cluster_enabled: bool = False
+    maxmemory: int = 0
+    # How Redis lays values out in memory. Test tools set these; txshell only remembers them.
+    hash_max_listpack_entries: int = 512
+    hash_max_listpack_value: int = 64
+    list_compress_depth: int = 0
+    list_max_listpack_size: int = -2
+    set_max_intset_entries: int = 512
+    set_max_listpack_entries: int = 128
+    set_max_listpack_value: int = 64
+    zset_max_listpack_entries: int = 128
+    zset_max_listpack_value: int = 64
 
 
 class BadSetting(Exception):
@@ -48,16 +64,40 @@ def _sync_policy(word: bytes) -> str:
     return word.lower().decode()
 
 
-def _at_least(lowest: int) -> Callable[[bytes], int]:
+def _at_least(lowest: int, highest: int = INT64_MAX) -> Callable[[bytes], int]:
     def read(word: bytes) -> int:
         number = as_integer(word)
         if number is None:
             raise BadSetting("argument couldn't be parsed into an integer")
-        if number < lowest:
-            raise BadSetting(f"argument must be between {lowest} and {INT64_MAX} inclusive")
-        return number
+        return _within(number, lowest, highest)
 
     return read
+
+
+def _within(number: int, lowest: int, highest: int) -> int:
+    if not lowest <= number <= highest:
+        raise BadSetting(f"argument must be between {lowest} and {highest} inclusive")
+    return number
+
+
+def _size(word: bytes) -> int:
+    """`1k` is 1,000 bytes, and `1kb` is 1,024."""
+    size = _SIZE.fullmatch(word.lower())
+    if size is None or len(size[1]) >= 128:
+        raise BadSetting("argument must be a memory value")
+    power = (b"", b"k", b"m", b"g").index(size[2])
+    unit: int = (1024 if size[3] else 1000) ** power
+    return int(size[1] or 0) * unit
+
+
+def _value_size(word: bytes) -> int:
+    return _within(_size(word), 0, INT64_MAX)
+
+
+def _memory_limit(word: bytes) -> int:
+    if _size(word) > ALWAYS_EXCEEDED:
+        raise not_simulated(f"a maxmemory over {ALWAYS_EXCEEDED // 1024}kb")
+    return _size(word)
 
 
 def _save_points(word: bytes) -> tuple[tuple[int, int], ...]:
@@ -82,13 +122,29 @@ SETTINGS = {
     b"busy-reply-threshold": Setting("busy_reply_threshold", _at_least(0)),
     b"lua-time-limit": Setting("busy_reply_threshold", _at_least(0)),
     b"cluster-enabled": Setting("cluster_enabled", _flag, _yes_or_no),
+    b"maxmemory": Setting("maxmemory", _memory_limit),
+    b"hash-max-listpack-entries": Setting("hash_max_listpack_entries", _at_least(0)),
+    b"hash-max-listpack-value": Setting("hash_max_listpack_value", _value_size),
+    b"list-compress-depth": Setting("list_compress_depth", _at_least(0, INT32_MAX)),
+    b"list-max-listpack-size": Setting("list_max_listpack_size", _at_least(INT32_MIN, INT32_MAX)),
+    b"set-max-intset-entries": Setting("set_max_intset_entries", _at_least(0)),
+    b"set-max-listpack-entries": Setting("set_max_listpack_entries", _at_least(0)),
+    b"set-max-listpack-value": Setting("set_max_listpack_value", _at_least(0)),
+    b"zset-max-listpack-entries": Setting("zset_max_listpack_entries", _at_least(0)),
+    b"zset-max-listpack-value": Setting("zset_max_listpack_value", _value_size),
+}
+# Their names from before Redis 7, when a set could not yet be packed.
+SETTINGS |= {
+    name.replace(b"listpack", b"ziplist"): setting
+    for name, setting in SETTINGS.items()
+    if b"listpack" in name and not name.startswith(b"set")
 }
 
 # True of txshell, and asked for by client libraries, but not open to change.
 FIXED = {
     b"databases": b"16",
-    b"maxmemory": b"0",
     b"maxmemory-policy": b"noeviction",
+    b"min-replicas-to-write": b"0",
     b"notify-keyspace-events": b"",
     b"replica-read-only": b"yes",
     b"timeout": b"0",

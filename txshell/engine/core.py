@@ -4,7 +4,7 @@ from collections.abc import Callable
 from random import Random
 from typing import TypeAlias
 
-from txshell.engine import slots, transactions
+from txshell.engine import memory, slots, transactions
 from txshell.engine.busy import EndlessScript
 from txshell.engine.call import Call
 from txshell.engine.client import Client
@@ -109,6 +109,8 @@ class Engine:
                 gate(client, command, argv)
             if self.config.cluster_enabled:
                 slots.check_request(self, client, command, argv)
+            if self.config.maxmemory:
+                memory.check_request(self, client, command, argv)
         except CommandError as failure:
             return self._refuse(client, argv, failure)
         if client.queue is not None and not command.immediate:

@@ -6,10 +6,19 @@ from txshell.engine.registry import COMMANDS, CONTAINERS, Command, command_named
 from txshell.protocol.replies import Argv, to_text
 
 _QUOTED_BYTES = 128  # how much of an unknown command Redis repeats
+_NO_DEBUG = (
+    'ERR DEBUG command not allowed. If the enable-debug-command option is set to "local", you can'
+    " run it from a local connection, otherwise you need to set this option in the configuration"
+    " file, and then restart the server."
+)
 
 
 class NoSuchCommand(CommandError):
     pass
+
+
+class SwitchedOff(CommandError):
+    """DEBUG, which Redis knows but by default refuses."""
 
 
 def look_up(argv: Argv) -> Command:
@@ -33,6 +42,8 @@ def _missing(argv: Argv) -> CommandError:
         if (full_name := name + b" " + argv[1].upper()) in REDIS_NAMES:
             return not_simulated(to_text(full_name))
         return NoSuchCommand(f"ERR unknown subcommand '{_cut(argv[1])}'. Try {to_text(name)} HELP.")
+    if name == b"DEBUG":
+        return wrong_arity("debug") if len(argv) == 1 else SwitchedOff(_NO_DEBUG)
     if is_redis_name(name) and b" " not in name:
         return not_simulated(to_text(name))
     shown = b""

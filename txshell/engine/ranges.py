@@ -110,10 +110,22 @@ def read_range(
     db: Database, words: Argv, by: Selection | None = None, reverse: bool | None = None
 ) -> Reply:
     """ZRANGE. Its older relatives fix `by` and `reverse`, and so refuse those options."""
+    found, with_scores = select(db, words, by, reverse)
+    return Pairs(found) if with_scores else [member for member, _ in found]
+
+
+def select(
+    db: Database,
+    words: Argv,
+    by: Selection | None = None,
+    reverse: bool | None = None,
+    may_ask_for_scores: bool = True,
+) -> tuple[list[tuple[bytes, float]], bool]:
+    """The members with their scores, and whether WITHSCORES was given."""
     key, start, stop, *rest = words
     with_scores, offset, count, options = False, 0, -1, Options(rest)
     for option in options:
-        if option == b"WITHSCORES":
+        if option == b"WITHSCORES" and may_ask_for_scores:
             with_scores = True
         elif option == b"LIMIT":
             offset, count = map(integer, options.values(2))
@@ -135,5 +147,4 @@ def read_range(
     ranks = selection.ranks(entries, bool(reverse))
     if by is not ByRank:
         ranks = ranks[offset:][: count if count >= 0 else None] if offset >= 0 else range(0)
-    found = [(member, score) for score, member in entries.at(ranks)]
-    return Pairs(found) if with_scores else [member for member, _ in found]
+    return [(member, score) for score, member in entries.at(ranks)], with_scores

@@ -12,7 +12,6 @@ from txshell.engine.core import Engine
 from txshell.engine.events import Effect
 from txshell.engine.failures import CommandError
 from txshell.engine.keyspace import DATABASE_COUNT, Database, Keyspace
-from txshell.engine.lua.script import read_script
 from txshell.engine.registry import Command
 from txshell.engine.replication import Replication
 from txshell.engine.values import Stored
@@ -127,13 +126,8 @@ class Replica(Replication):
 
     def _declares_writes(self, command: Command, argv: Argv) -> bool:
         """A script with a `#!` line counts as a write, unless that says `no-writes`."""
-        if command.name.startswith("EVALSHA"):
-            script = self.engine.scripts.use(argv[1].lower())
-            return script is not None and script.declares_writes
-        try:
-            return command.name.startswith("EVAL") and read_script(argv[1]).declares_writes
-        except CommandError:
-            return False  # it will fail when it runs
+        script = self.engine.scripts.named_by(command.name, argv)
+        return script is not None and script.declares_writes
 
 
 class _Following(Replication):

@@ -12,7 +12,7 @@ from txshell.engine.events import Ran, ScriptRan, Step, TransactionAborted, Tran
 from txshell.engine.registry import command_named
 from txshell.protocol.replies import Argv, Error, Reply
 
-_NOT_READS = frozenset({b"WATCH", b"SRANDMEMBER"})
+_NOT_READS = frozenset({b"WATCH", b"SRANDMEMBER", b"HRANDFIELD", b"ZRANDMEMBER"})
 _READS_WITHOUT_KEYS = frozenset({b"KEYS", b"SCAN", b"DBSIZE"})
 
 

@@ -5,9 +5,10 @@ from typing import TYPE_CHECKING, cast
 
 from txshell.files import MEGABYTE
 from txshell.i18n import Text, msg
-from txshell.protocol.replies import Error
+from txshell.protocol.replies import NULL_ARRAY, Argv, Error, Reply, for_protocol
 from txshell.protocol.resp import MAX_REQUEST_BYTES, ProtocolError, RequestReader, encode_reply
 from txshell.server.guest import Guest
+from txshell.server.waiting import BLOCKING, Wait
 
 if TYPE_CHECKING:
     from txshell.server.listener import Listener
@@ -34,6 +35,7 @@ class Connection(asyncio.BufferedProtocol):
         self._waiting_for_client_to_read = False
         self._input_has_ended = False
         self._waiting_for_script = False
+        self._timeout: asyncio.TimerHandle | None = None
         self.reason_for_closing: Text = ""
 
     @property
@@ -51,6 +53,7 @@ class Connection(asyncio.BufferedProtocol):
         self._reader.authenticated = self.guest.client.authenticated
 
     def connection_lost(self, exc: Exception | None) -> None:
+        self._stop_waiting()
         self._listener.release(self)
 
     def get_buffer(self, sizehint: int) -> memoryview:
@@ -58,7 +61,7 @@ class Connection(asyncio.BufferedProtocol):
 
     def buffer_updated(self, nbytes: int) -> None:
         self._reader.feed(bytes(self._listener.read_buffer[:nbytes]))
-        if not self._waiting_for_client_to_read:
+        if not (self._waiting_for_client_to_read or self in self._listener.waiting):
             self._take_turn()
         elif self._reader.bytes_held > MAX_REQUEST_BYTES:
             self.drop(msg("It kept sending, and did not read its replies."))
@@ -89,6 +92,44 @@ class Connection(asyncio.BufferedProtocol):
             self._waiting_for_script = False
             self._take_another_turn_soon()
 
+    def end_wait_if_ready(self, wait: Wait) -> bool:
+        if self._transport.is_closing() or not self.guest.is_welcome():
+            return False
+        if not self.guest.client.blocked:  # CLIENT UNBLOCK has left the reply in its outbox
+            self._stop_waiting()
+        elif self.guest.can_end(wait):
+            self._end_wait(self.guest.send(wait.argv).reply)
+        else:
+            return False
+        self._take_another_turn_soon()
+        return True
+
+    def _begins_to_wait(self, argv: Argv) -> bool:
+        wait = self.guest.wait_for(argv)
+        if wait:
+            self._listener.begin_wait(self, wait)
+            if wait.milliseconds:
+                loop = asyncio.get_running_loop()
+                self._timeout = loop.call_later(wait.milliseconds / 1000, self._time_out)
+        return wait is not None
+
+    def _time_out(self) -> None:
+        with self._listener.lock:
+            self._listener.end_waits()  # the teacher may have typed its data a moment ago
+            if self in self._listener.waiting:
+                self._end_wait(for_protocol(NULL_ARRAY, self.guest.client.protocol))
+                self._take_another_turn_soon()
+
+    def _end_wait(self, reply: Reply) -> None:
+        self._stop_waiting()
+        self.guest.client.blocked = False
+        self._transport.write(encode_reply(reply, self.guest.client.protocol))
+
+    def _stop_waiting(self) -> None:
+        self._listener.waiting.pop(self, None)
+        if self._timeout:
+            self._timeout.cancel()
+
     def close(self) -> None:
         """After the replies that are on their way."""
         self._transport.close()
@@ -102,6 +143,7 @@ class Connection(asyncio.BufferedProtocol):
             return
         output = bytearray()
         with self._listener.lock:
+            self._listener.end_waits()
             self.deliver_outbox()
             try:
                 has_more = self.guest.is_welcome() and self._run_commands(output)
@@ -125,14 +167,20 @@ class Connection(asyncio.BufferedProtocol):
     def _run_commands(self, output: bytearray) -> bool:
         """Whether the turn ended before the commands did."""
         guest, reader = self.guest, self._reader
-        if self._waiting_for_script:
+        waiting = self._listener.waiting
+        if self._waiting_for_script or self in waiting:
             return False
         for served, argv in enumerate(reader.commands(), 1):
-            if argv[0].upper() in _HTTP_WORDS:
+            name = argv[0].upper()
+            if name in _HTTP_WORDS:
                 self.reason_for_closing = msg("It spoke HTTP, which is not for this port.")
                 output.clear()
                 return False
+            if name in BLOCKING and self._begins_to_wait(argv):
+                return False
             reply = guest.send(argv).reply
+            if waiting:
+                self._listener.end_waits()
             client = guest.client
             if client.waiting:
                 self._waiting_for_script = True

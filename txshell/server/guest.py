@@ -11,6 +11,7 @@ from txshell.engine.events import Step
 from txshell.protocol.replies import Argv, to_text
 from txshell.protocol.secrets import masked
 from txshell.protocol.transcript import CLIENT_NAME
+from txshell.server.waiting import Wait, wait_for
 from txshell.session.core import Session
 
 TEACHERS_NAME = "A"
@@ -52,8 +53,21 @@ class Guest:
         found = self._session.backend.clients.get(self.client.name)
         if found is None or found.address != self.client.address:
             return False
-        self.client = found
+        found.blocked, self.client = self.client.blocked, found
         return True
+
+    def wait_for(self, argv: Argv) -> Wait | None:
+        """What a blocking command would have to wait for, if anything."""
+        if not self._has_joined:
+            self._join()
+        self._session.tick()
+        wait = wait_for(self._engine, self.client, argv)
+        if wait:
+            self.client.blocked, self.client.last_command = True, to_text(argv[0]).upper()
+        return wait
+
+    def can_end(self, wait: Wait) -> bool:
+        return wait.is_over(self._engine, self.client)
 
     def send(self, argv: Argv) -> Step:
         if not self._has_joined:

@@ -17,8 +17,10 @@ from typing import Any, Self
 from txshell.errors import UserError
 from txshell.files import MEGABYTE, reason_for
 from txshell.i18n import Text, msg, sentences
+from txshell.protocol.replies import to_text
 from txshell.server.connection import Connection
 from txshell.server.guest import Guest
+from txshell.server.waiting import Wait
 from txshell.session.core import Session
 
 MAX_CONNECTIONS = 500
@@ -46,6 +48,7 @@ class Listener:
         tell: Callable[[Text], None] = lambda text: None,
     ) -> None:
         self.lock = session.lock
+        self.waiting: dict[Connection, Wait] = {}  # in blocking commands, the earliest first
         self._session = session
         self._password = password
         self._recorded = recorded
@@ -92,6 +95,19 @@ class Listener:
         gone = msg("{client} disconnected.", client=connection.guest.client.name)
         self._tell(sentences(gone, connection.reason_for_closing))
 
+    def begin_wait(self, connection: Connection, wait: Wait) -> None:
+        self.waiting[connection] = wait
+        if self._recorded:
+            name, command = connection.guest.client.name, to_text(wait.argv[0]).upper()
+            self._tell(
+                msg("{client} is waiting for data in {command}.", client=name, command=command)
+            )
+
+    def end_waits(self) -> None:
+        """From the earliest again after each, since a BLMOVE may bring another its data."""
+        while any(each.end_wait_if_ready(wait) for each, wait in list(self.waiting.items())):
+            pass
+
     async def _serve(self) -> None:
         server = await asyncio.get_running_loop().create_server(
             lambda: Connection(self), sock=self._socket, backlog=MAX_CONNECTIONS
@@ -106,6 +122,7 @@ class Listener:
 
     def _do_the_rounds(self) -> None:
         with self.lock:
+            self.end_waits()
             for connection in self._connections:
                 if connection.guest.is_welcome():
                     connection.deliver_outbox()

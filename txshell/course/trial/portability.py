@@ -12,7 +12,7 @@ from txshell.protocol.replies import Argv, Error, Reply
 # What is not listed is never sent, so a command that the engine gains later is safe by default.
 _FAMILIES = {
     *("transactions", "strings", "counters", "keys", "expiry", "lists", "hashes", "sets"),
-    *("zsets", "blocking", "sort", "scripts", "connection"),
+    *("zsets", "zset_algebra", "blocking", "sort", "scripts", "connection"),
 }
 _ALSO_SENT = {"DBSIZE"}
 _BEYOND_THE_DATABASE = {"MOVE", "SCRIPT KILL"}

@@ -1,4 +1,9 @@
-"""Pops that wait for data. Inside MULTI or a script they never wait, and here they cannot."""
+"""Pops that wait for data. Inside MULTI or a script they never wait.
+
+Nor can the engine: `txshell.server.waiting` does it for real clients.
+"""
+
+import math
 
 from txshell.engine.arguments import INT64_MAX, counted_keys
 from txshell.engine.call import Call
@@ -11,12 +16,15 @@ from txshell.i18n import msg
 from txshell.protocol.replies import NULL_ARRAY, Argv, Reply
 
 
-def _check_timeout(call: Call, word: bytes) -> None:
+def checked_timeout(call: Call) -> int:
+    """In milliseconds."""
+    word = call.argv[1 if call.argv[0].upper().endswith(b"MPOP") else -1]
     milliseconds = rounded(long_double(word, "ERR timeout is not a float or out of range") * 1000)
     if milliseconds <= -1:
         raise CommandError("ERR timeout is negative")
     if milliseconds > INT64_MAX - call.now:
         raise CommandError("ERR timeout is out of range")
+    return math.ceil(milliseconds)
 
 
 def _nothing_ready(call: Call, reply: Reply = NULL_ARRAY) -> Reply:
@@ -47,7 +55,7 @@ def brpop(call: Call, *words: bytes) -> Reply:
 
 
 def _pop_list(call: Call, words: Argv, end: bytes) -> Reply:
-    _check_timeout(call, words[-1])
+    checked_timeout(call)
     for key in words[:-1]:
         if popped := lists.pop(call.db, key, end):
             call.log_as((lists.POP_FROM[end], key))
@@ -76,8 +84,8 @@ def brpoplpush(call: Call, *_: bytes) -> Reply:
 
 
 def _move(call: Call, plain_name: bytes, start: bytes, end: bytes) -> Reply:
-    _, source, destination, *sides, timeout = call.argv
-    _check_timeout(call, timeout)
+    _, source, destination, *sides, _ = call.argv
+    checked_timeout(call)
     moved = lists.move(call.db, source, destination, start, end)
     if moved is None:
         return _nothing_ready(call, None)
@@ -94,7 +102,7 @@ def _move(call: Call, plain_name: bytes, start: bytes, end: bytes) -> Reply:
 )
 def blmpop(call: Call, timeout: bytes, *words: bytes) -> Reply:
     request = lists.MultiPop.parse(words)
-    _check_timeout(call, timeout)
+    checked_timeout(call)
     return request.run(call) or _nothing_ready(call)
 
 
@@ -118,8 +126,21 @@ def bzpopmax(call: Call, *words: bytes) -> Reply:
     return _pop_sorted_set(call, words, highest=True)
 
 
+@command(
+    "BZMPOP timeout numkeys key [key ...] <MIN | MAX> [COUNT count]",
+    msg("ZMPOP that waits while all the sorted sets are empty. Inside MULTI it never waits."),
+    "ZADD normal 1 mail 2 report\nBZMPOP 5 2 urgent normal MIN",
+    write=True,
+    keys=lambda argv: counted_keys(argv, 2),
+)
+def bzmpop(call: Call, timeout: bytes, *words: bytes) -> Reply:
+    request = lists.MultiPop.parse(words, zsets.ENDS)
+    checked_timeout(call)
+    return zsets.pop_from_first(call, request) or _nothing_ready(call)
+
+
 def _pop_sorted_set(call: Call, words: Argv, highest: bool) -> Reply:
-    _check_timeout(call, words[-1])
+    checked_timeout(call)
     for key in words[:-1]:
         if popped := zsets.pop(call.db, key, highest):
             call.log_as((b"ZPOPMAX" if highest else b"ZPOPMIN", key))

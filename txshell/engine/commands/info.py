@@ -4,7 +4,9 @@ from collections.abc import Callable, Mapping
 from itertools import chain
 from typing import TYPE_CHECKING, TypeAlias
 
+from txshell.engine.arguments import Options, integer
 from txshell.engine.call import Call
+from txshell.engine.failures import syntax_error
 from txshell.engine.registry import COMMANDS, command
 from txshell.engine.values import HashView, SortedSetView, Value
 from txshell.i18n import msg
@@ -34,6 +36,20 @@ def info(call: Call, *words: bytes) -> Reply:
     return Verbatim(to_bytes("\r\n".join(sections)))
 
 
+@command(
+    "MEMORY USAGE key [SAMPLES count]",
+    msg("Count the bytes of a key and its value. Redis adds its bookkeeping, and reports more."),
+    "SET name ann\nMEMORY USAGE name",
+)
+def memory_usage(call: Call, key: bytes, *words: bytes) -> Reply:
+    options = Options(words)
+    for option in options:
+        if option != b"SAMPLES" or integer(options.value()) < 0:
+            raise syntax_error()
+    value = call.db.peek(key)
+    return None if value is None else len(key) + _payload(value)
+
+
 def _server(engine: "Engine") -> Figures:
     uptime = (engine.now - engine.observer.started) // 1000
     return {
@@ -50,7 +66,7 @@ def _clients(engine: "Engine") -> Figures:
     watching = [each for each in engine.clients.values() if each.watches and not each.dirty]
     return {
         "connected_clients": len(engine.clients),
-        "blocked_clients": 0,
+        "blocked_clients": sum(each.blocked for each in engine.clients.values()),
         "watching_clients": len(watching),
         "total_watched_keys": len({place for client in watching for place in client.watches}),
     }
@@ -66,7 +82,7 @@ def _memory(engine: "Engine") -> Figures:
         ),
         "used_memory_scripts_eval": engine.scripts.source_bytes,
         "number_of_cached_scripts": len(engine.scripts),
-        "maxmemory": 0,
+        "maxmemory": engine.config.maxmemory,
         "maxmemory_policy": "noeviction",
     }
 

@@ -19,7 +19,13 @@ _GROUPS = {
     "lists": "list",
     "hashes": "hash",
     "sets": "set",
-    "sorted_sets": "sorted-set",
+    "zsets": "sorted-set",
+    "zset_algebra": "sorted-set",
+    "counters": "string",
+    "expiry": "generic",
+    "sort": "generic",
+    "replication": "generic",
+    "databases": "server",
     "scripts": "scripting",
     "handshake": "connection",
     "introspection": "server",
@@ -28,6 +34,17 @@ _GROUPS = {
     "observing": "server",
     "persistence": "server",
 }
+# The commands that Redis files elsewhere than with their family, by their first word.
+_STRAYS = {
+    "generic": b"SCAN",
+    "hash": b"HSCAN HRANDFIELD",
+    "set": b"SSCAN",
+    "sorted-set": b"ZSCAN ZRANDMEMBER BZPOPMIN BZPOPMAX BZMPOP",
+    "list": b"BLPOP BRPOP BLMOVE BRPOPLPUSH BLMPOP",
+    "connection": b"SELECT CLIENT",
+    "scripting": b"FUNCTION",
+}
+_GROUP_BY_NAME = {name: group for group, names in _STRAYS.items() for name in names.split()}
 
 
 @command(
@@ -149,10 +166,11 @@ def _docs(name: bytes) -> Map:
     subcommands = _subcommands(name)
     found = COMMANDS.get(name)
     family = (found or COMMANDS[subcommands[0]]).family
+    group = _GROUP_BY_NAME.get(name.split()[0]) or _GROUPS.get(family, family)
     summary = render(found.summary, "en").encode() if found else b", ".join(subcommands)
     fields: dict[bytes, Reply] = {
         b"summary": summary,
-        b"group": _GROUPS.get(family, family).encode(),
+        b"group": group.encode(),
         b"arguments": argument_docs(found.parts[found.name_length :]) if found else None,
         b"subcommands": _docs_of(subcommands) if subcommands else None,
     }

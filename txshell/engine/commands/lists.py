@@ -147,18 +147,19 @@ def rpoplpush(call: Call, source: bytes, destination: bytes) -> Reply:
 
 @dataclass(frozen=True, slots=True)
 class MultiPop:
-    """The arguments that LMPOP and BLMPOP share."""
+    """The arguments that LMPOP, ZMPOP and their blocking forms share."""
 
     keys: Argv
     end: bytes
     count: int
 
     @classmethod
-    def parse(cls, words: Argv) -> "MultiPop":
+    def parse(cls, words: Argv, ends: Argv = (LEFT, RIGHT)) -> "MultiPop":
         key_count = integer_between(words[0], 1, complaint="ERR numkeys should be greater than 0")
         if key_count + 1 >= len(words):
             raise syntax_error()
-        end, count, options = side(words[key_count + 1]), 0, Options(words[key_count + 2 :])
+        end = one_of(words[key_count + 1], *ends)
+        count, options = 0, Options(words[key_count + 2 :])
         for option in options:
             if option != b"COUNT" or count:
                 raise syntax_error()

@@ -9,8 +9,21 @@ from txshell.engine.client import Client
 from txshell.engine.failures import CommandError, syntax_error
 from txshell.engine.registry import command
 from txshell.i18n import msg
-from txshell.protocol.replies import OK, Reply, Verbatim, to_bytes, to_text
+from txshell.protocol.replies import (
+    NULL_ARRAY,
+    OK,
+    Error,
+    Reply,
+    Verbatim,
+    for_protocol,
+    to_bytes,
+    to_text,
+)
 
+_UNBLOCKED_WITH: dict[bytes, Reply] = {
+    b"TIMEOUT": NULL_ARRAY,
+    b"ERROR": Error("UNBLOCKED client unblocked via CLIENT UNBLOCK"),
+}
 _CLIENT_TYPES = (b"NORMAL", b"MASTER", b"REPLICA", b"SLAVE", b"PUBSUB")
 
 
@@ -94,6 +107,31 @@ def client_info(call: Call) -> Reply:
     return _described(call, [call.client])
 
 
+@command(
+    "CLIENT UNBLOCK client-id [TIMEOUT | ERROR]",
+    msg("End a real client's wait in BLPOP or the like, with nil or with an error."),
+    "CLIENT UNBLOCK 7",
+    scriptable=False,
+    admin=True,
+)
+def client_unblock(call: Call, word: bytes, *how: bytes) -> Reply:
+    if len(how) > 1:
+        raise CommandError(
+            f"ERR unknown subcommand or wrong number of arguments for '{to_text(call.argv[1])}'."
+            " Try CLIENT HELP."
+        )
+    reply = _UNBLOCKED_WITH.get(how[0].upper() if how else b"TIMEOUT")
+    if reply is None:
+        raise CommandError("ERR CLIENT UNBLOCK reason should be TIMEOUT or ERROR")
+    number = integer(word)
+    for client in call.engine.clients.values():
+        if client.id == number and client.blocked:
+            client.blocked = False
+            client.outbox.append(for_protocol(reply, client.protocol))
+            return 1
+    return 0
+
+
 def _type_of(client: Client) -> bytes:
     return b"MASTER" if client.replays else b"NORMAL"
 
@@ -112,6 +150,7 @@ def _fields(call: Call, client: Client) -> dict[str, object]:
         "O": client in call.engine.observer.monitors,
         "M": client.replays,
         "x": client.in_transaction,
+        "b": client.blocked,
         "d": client.dirty,
     }
     return {

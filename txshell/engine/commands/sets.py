@@ -3,8 +3,16 @@
 from collections.abc import Iterable
 from itertools import chain
 
-from txshell.engine.arguments import INT64_MAX, at_most_one, integer_between, natural
+from txshell.engine.arguments import (
+    INT64_MAX,
+    Options,
+    at_most_one,
+    counted_keys,
+    integer_between,
+    natural,
+)
 from txshell.engine.call import Call
+from txshell.engine.failures import CommandError, syntax_error
 from txshell.engine.keyspace import Database
 from txshell.engine.limits import bounded_reply, check_reply_items
 from txshell.engine.registry import command
@@ -133,6 +141,24 @@ def smismember(call: Call, key: bytes, *members: bytes) -> Reply:
 )
 def sinter(call: Call, *keys: bytes) -> Reply:
     return Members(_intersection(call.db, keys))
+
+
+@command(
+    "SINTERCARD numkeys key [key ...] [LIMIT count]",
+    msg("Count the members that all of these sets have."),
+    "SADD a 1 2 3\nSADD b 2 3 4\nSINTERCARD 2 a b",
+    keys=lambda argv: counted_keys(argv, 1),
+)
+def sintercard(call: Call, key_count: bytes, *words: bytes) -> Reply:
+    count = integer_between(key_count, 1, complaint="ERR numkeys should be greater than 0")
+    if count > len(words):
+        raise CommandError("ERR Number of keys can't be greater than number of args")
+    limit, options = 0, Options(words[count:])
+    for option in options:
+        if option != b"LIMIT":
+            raise syntax_error()
+        limit = natural(options.value(), "ERR LIMIT can't be negative")
+    return len(_intersection(call.db, words[:count])[: limit or None])
 
 
 @command(

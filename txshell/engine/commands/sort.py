@@ -31,7 +31,7 @@ class _Request:
     destination: bytes | None = None
 
 
-def _parse(words: Argv, slot: int | None = None) -> _Request:
+def _parse(words: Argv, slot: int | None, may_store: bool) -> _Request:
     """In a cluster, the patterns may only name keys of the sorted key's `slot`."""
     request, options = _Request(), Options(words)
     for option in options:
@@ -41,7 +41,7 @@ def _parse(words: Argv, slot: int | None = None) -> _Request:
             request.alphabetic = True
         elif option == b"LIMIT":
             request.offset, request.count = map(integer, options.values(2))
-        elif option == b"STORE":
+        elif option == b"STORE" and may_store:
             request.destination = options.value()
         elif option == b"BY":
             request.by = options.value()
@@ -85,7 +85,21 @@ def _keys(argv: Argv) -> Sequence[bytes]:
     keys=_keys,
 )
 def sort(call: Call, key: bytes, *words: bytes) -> Reply:
-    request = _parse(words, slot_of(key) if call.engine.config.cluster_enabled else None)
+    return _sort(call, key, words, may_store=True)
+
+
+@command(
+    "SORT_RO key [BY pattern] [LIMIT offset count] [GET pattern ...] [ASC | DESC] [ALPHA]",
+    msg("SORT without STORE, so that a replica can run it."),
+    "RPUSH prices 30 4 100\nSORT_RO prices DESC",
+    keys=lambda argv: argv[1:2],
+)
+def sort_read_only(call: Call, key: bytes, *words: bytes) -> Reply:
+    return _sort(call, key, words, may_store=False)
+
+
+def _sort(call: Call, key: bytes, words: Argv, may_store: bool) -> Reply:
+    request = _parse(words, slot_of(key) if call.engine.config.cluster_enabled else None, may_store)
     ordered = _ordered(call, key, request)[max(request.offset, 0) :]
     if request.count >= 0:
         ordered = ordered[: request.count]

@@ -5,22 +5,24 @@ from itertools import takewhile
 
 from txshell.engine.arguments import (
     at_most_one,
+    counted_keys,
     keyword,
     name_of,
     natural,
     one_of,
 )
 from txshell.engine.call import Call
-from txshell.engine.combination import Combination, keys_of_combination
+from txshell.engine.commands.lists import MultiPop
 from txshell.engine.failures import CommandError, syntax_error, wrong_arity
 from txshell.engine.floats import double
 from txshell.engine.keyspace import Database
-from txshell.engine.ranges import ByRank, ByScore, read_range
+from txshell.engine.ranges import ByName, ByRank, ByScore, read_range, select
 from txshell.engine.registry import command
 from txshell.engine.values import SortedSet
 from txshell.i18n import msg
 from txshell.protocol.replies import NULL_ARRAY, Argv, Pairs, Reply
 
+ENDS = (b"MIN", b"MAX")
 _ZADD_FLAGS = (b"NX", b"XX", b"GT", b"LT", b"CH", b"INCR")
 
 
@@ -126,6 +128,17 @@ def zremrangebyscore(call: Call, key: bytes, low: bytes, high: bytes) -> Reply:
     return len(_remove_ranks(call.db, key, ranks))
 
 
+@command(
+    "ZREMRANGEBYLEX key min max",
+    msg("Remove the members between two names, where all scores are equal."),
+    "ZADD names 0 ann 0 bob 0 eve\nZREMRANGEBYLEX names - (c",
+    write=True,
+)
+def zremrangebylex(call: Call, key: bytes, low: bytes, high: bytes) -> Reply:
+    ranks = ByName(low, high).ranks(call.db.read_sorted_set(key))
+    return len(_remove_ranks(call.db, key, ranks))
+
+
 def pop(db: Database, key: bytes, highest: bool, count: int = 1) -> list[tuple[bytes, float]]:
     ranks = range(len(db.read_sorted_set(key)))
     return _remove_ranks(db, key, (ranks[::-1] if highest else ranks)[:count])
@@ -149,6 +162,25 @@ def zpopmin(call: Call, key: bytes, *count: bytes) -> Reply:
 )
 def zpopmax(call: Call, key: bytes, *count: bytes) -> Reply:
     return _pop_reply(call.db, key, count, highest=True)
+
+
+@command(
+    "ZMPOP numkeys key [key ...] <MIN | MAX> [COUNT count]",
+    msg("Pop from the first of several sorted sets that has members."),
+    "ZADD normal 1 mail 2 report\nZMPOP 2 urgent normal MIN",
+    write=True,
+    keys=lambda argv: counted_keys(argv, 1),
+)
+def zmpop(call: Call, *words: bytes) -> Reply:
+    return pop_from_first(call, MultiPop.parse(words, ENDS)) or NULL_ARRAY
+
+
+def pop_from_first(call: Call, request: MultiPop) -> Reply:
+    for key in request.keys:
+        if popped := pop(call.db, key, request.end == b"MAX", request.count):
+            call.log_as((b"ZPOP" + request.end, key, b"%d" % len(popped)))
+            return [key, popped]
+    return None
 
 
 def _pop_reply(db: Database, key: bytes, count: Argv, highest: bool) -> Reply:
@@ -255,24 +287,38 @@ def zrevrangebyscore(call: Call, *words: bytes) -> Reply:
 
 
 @command(
-    "ZUNIONSTORE destination numkeys key [key ...] [WEIGHTS weight [weight ...]]"
-    " [AGGREGATE <SUM | MIN | MAX | COUNT>]",
-    msg("Store the union of sorted sets, adding up the scores unless told otherwise."),
-    "ZADD mon 1 ann\nZADD tue 2 ann 5 bob\nZUNIONSTORE week 2 mon tue\nZSCORE week ann",
+    "ZRANGESTORE destination source start stop [BYSCORE | BYLEX] [REV] [LIMIT offset count]",
+    msg("Store what ZRANGE would read, replacing the destination."),
+    "ZADD board 10 ann 20 bob 30 eve\nZRANGESTORE top board 0 1 REV\nZRANGE top 0 -1",
     write=True,
-    keys=keys_of_combination,
 )
-def zunionstore(call: Call, destination: bytes, *_: bytes) -> Reply:
-    return call.db.replace(destination, Combination(call.db, call.argv).union())
+def zrangestore(call: Call, destination: bytes, *words: bytes) -> Reply:
+    found, _ = select(call.db, words, may_ask_for_scores=False)
+    return call.db.replace(destination, SortedSet.of(dict(found)))
 
 
 @command(
-    "ZINTERSTORE destination numkeys key [key ...] [WEIGHTS weight [weight ...]]"
-    " [AGGREGATE <SUM | MIN | MAX | COUNT>]",
-    msg("Store the intersection of sorted sets, adding up the scores unless told otherwise."),
-    "ZADD mon 1 ann\nZADD tue 2 ann 5 bob\nZINTERSTORE both 2 mon tue\nZSCORE both ann",
-    write=True,
-    keys=keys_of_combination,
+    "ZRANGEBYLEX key min max [LIMIT offset count]",
+    msg("Read the members between two names, where all scores are equal."),
+    "ZADD names 0 ann 0 bob 0 eve\nZRANGEBYLEX names [b +",
 )
-def zinterstore(call: Call, destination: bytes, *_: bytes) -> Reply:
-    return call.db.replace(destination, Combination(call.db, call.argv).intersection())
+def zrangebylex(call: Call, *words: bytes) -> Reply:
+    return read_range(call.db, words, ByName, reverse=False)
+
+
+@command(
+    "ZREVRANGEBYLEX key max min [LIMIT offset count]",
+    msg("Read the members between two names backwards, where all scores are equal."),
+    "ZADD names 0 ann 0 bob 0 eve\nZREVRANGEBYLEX names + [b",
+)
+def zrevrangebylex(call: Call, *words: bytes) -> Reply:
+    return read_range(call.db, words, ByName, reverse=True)
+
+
+@command(
+    "ZLEXCOUNT key min max",
+    msg("Count the members between two names, where all scores are equal."),
+    "ZADD names 0 ann 0 bob 0 eve\nZLEXCOUNT names [b +",
+)
+def zlexcount(call: Call, key: bytes, low: bytes, high: bytes) -> Reply:
+    return len(ByName(low, high).ranks(call.db.read_sorted_set(key)))

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from txshell.engine.failures import CommandError, OwnError, not_simulated
-from txshell.engine.lookup import NoSuchCommand, look_up
+from txshell.engine.lookup import NoSuchCommand, SwitchedOff, look_up
 from txshell.engine.lua.arguments import Arguments, as_number, as_string, truncated
 from txshell.engine.lua.conversions import as_word
 from txshell.engine.lua.sandbox import LuaValue, c_text
@@ -129,6 +129,8 @@ def _acl_check(run: "ScriptRun", arguments: Arguments) -> bool:
         look_up(_command_in(arguments))
     except OwnError:
         raise
+    except SwitchedOff:
+        pass
     except NoSuchCommand:
         raise RedisError("ERR Invalid command passed to redis.acl_check_cmd()") from None
     except CommandError:

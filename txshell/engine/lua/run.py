@@ -6,11 +6,11 @@ Nothing here undoes anything. A script that fails half way leaves its earlier wr
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from txshell.engine import busy, slots
+from txshell.engine import busy, memory, slots
 from txshell.engine.call import Call
 from txshell.engine.events import Ran, Refusal, Refused, ScriptRan
 from txshell.engine.failures import CommandError, OwnError, not_simulated, past_limit
-from txshell.engine.lookup import NoSuchCommand, look_up
+from txshell.engine.lookup import NoSuchCommand, SwitchedOff, look_up
 from txshell.engine.lua import binary, bit, limits, redis_library
 from txshell.engine.lua.arguments import Arguments, LuaError
 from txshell.engine.lua.conversions import Conversion
@@ -24,6 +24,7 @@ _PYTHON_TICKS = 500
 _COMMAND_TICKS = 1500
 _WRITE_TICKS = 2000
 _BYTES_PER_TICK = 2
+_NOT_FROM_SCRIPT = "ERR This Redis command is not allowed from script"
 
 
 def check_syntax(script: Script) -> None:
@@ -130,7 +131,7 @@ class ScriptRun:
     def _admit(self, argv: Argv) -> None:
         command = _look_up(argv)
         if not command.scriptable:
-            raise CommandError("ERR This Redis command is not allowed from script")
+            raise CommandError(_NOT_FROM_SCRIPT)
         if command.write and self._read_only:
             raise CommandError("ERR Write commands are not allowed from read-only scripts.")
         for gate in self.engine.gates:
@@ -138,6 +139,8 @@ class ScriptRun:
         if self.engine.config.cluster_enabled:
             may_roam = self._script.may_cross_slots
             slots.check_script_call(self.engine, self.client, command, argv, may_roam)
+        if self.engine.config.maxmemory:
+            memory.check_script_call(self._script, command, self.has_written)
         self.has_written |= command.write
 
     def _count_stored(self, ran: Ran) -> None:
@@ -158,6 +161,8 @@ def _look_up(argv: Argv) -> Command:
         return look_up(argv)
     except OwnError:
         raise
+    except SwitchedOff:
+        raise CommandError(_NOT_FROM_SCRIPT) from None
     except NoSuchCommand:
         raise CommandError("ERR Unknown Redis command called from script") from None
     except CommandError:

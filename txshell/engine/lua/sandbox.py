@@ -66,7 +66,7 @@ class Sandbox:
         doors, table, sources = self._doors, self.runtime.table_from, _sources()
         self._compile, self._run, self.shape, self._is_fit = self.runtime.execute(
             sources[b"main"],
-            lambda *arguments: doors[0](*arguments),
+            lambda *arguments: doors[0](*_spread(arguments)),
             table(_LIMITS),
             table(sources),
             table(functions),
@@ -131,6 +131,14 @@ def borrowed_sandbox(make: Callable[[], Sandbox]) -> Iterator[Sandbox]:
     finally:
         if sandbox.is_fit_for_reuse:
             _idle.append(sandbox)
+
+
+def _spread(arguments: Sequence[LuaValue]) -> Sequence[LuaValue]:
+    """A function's name comes first, unless very many arguments come as a count and a table."""
+    if type(arguments[0]) is bytes:
+        return arguments
+    count, table = arguments
+    return [table[index] for index in range(1, count + 1)]
 
 
 def _whereabouts(script: Script, place: bytes) -> str:

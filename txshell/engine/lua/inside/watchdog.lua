@@ -65,7 +65,10 @@ local function returned_from_python(ok, ...)
 end
 
 local function ask(...)
-  if gcinfo() * select("#", ...) > limits.kilobytes then check_room_for_python {...} end
+  local count = select("#", ...)
+  if gcinfo() * count > limits.kilobytes then check_room_for_python {...} end
+  -- A C function has 8,000 stack slots, and lupa needs some of them for itself.
+  if count > 7000 then return returned_from_python(pcall(python, count, {...})) end
   return returned_from_python(pcall(python, ...))
 end
 

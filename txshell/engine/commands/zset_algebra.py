@@ -1,0 +1,98 @@
+"""Unions, intersections and differences of sorted sets."""
+
+from txshell.engine.arguments import counted_keys
+from txshell.engine.call import Call
+from txshell.engine.combination import Combination, keys_of_combination
+from txshell.engine.registry import command
+from txshell.engine.values import SortedSet
+from txshell.i18n import msg
+from txshell.protocol.replies import Pairs, Reply
+
+_INPUTS = "numkeys key [key ...]"
+_MERGING = "[WEIGHTS weight [weight ...]] [AGGREGATE <SUM | MIN | MAX | COUNT>]"
+_TWO_DAYS = "ZADD mon 1 ann\nZADD tue 2 ann 5 bob\n"
+
+
+@command(
+    f"ZUNIONSTORE destination {_INPUTS} {_MERGING}",
+    msg("Store the union of sorted sets, adding up the scores unless told otherwise."),
+    _TWO_DAYS + "ZUNIONSTORE week 2 mon tue\nZSCORE week ann",
+    write=True,
+    keys=keys_of_combination,
+)
+def zunionstore(call: Call, destination: bytes, *_: bytes) -> Reply:
+    return call.db.replace(destination, Combination(call, 2, b"WEIGHTS", b"AGGREGATE").union())
+
+
+@command(
+    f"ZINTERSTORE destination {_INPUTS} {_MERGING}",
+    msg("Store the intersection of sorted sets, adding up the scores unless told otherwise."),
+    _TWO_DAYS + "ZINTERSTORE both 2 mon tue\nZSCORE both ann",
+    write=True,
+    keys=keys_of_combination,
+)
+def zinterstore(call: Call, destination: bytes, *_: bytes) -> Reply:
+    inputs = Combination(call, 2, b"WEIGHTS", b"AGGREGATE")
+    return call.db.replace(destination, inputs.intersection())
+
+
+@command(
+    f"ZDIFFSTORE destination {_INPUTS}",
+    msg("Store the members of the first sorted set that none of the others has."),
+    _TWO_DAYS + "ZDIFFSTORE newcomers 2 tue mon\nZRANGE newcomers 0 -1",
+    write=True,
+    keys=keys_of_combination,
+)
+def zdiffstore(call: Call, destination: bytes, *_: bytes) -> Reply:
+    return call.db.replace(destination, Combination(call, 2).difference())
+
+
+@command(
+    f"ZUNION {_INPUTS} {_MERGING} [WITHSCORES]",
+    msg("Read the union of sorted sets, without storing it."),
+    _TWO_DAYS + "ZUNION 2 mon tue WITHSCORES",
+    keys=lambda argv: counted_keys(argv, 1),
+)
+def zunion(call: Call, *_: bytes) -> Reply:
+    inputs = Combination(call, 1, b"WEIGHTS", b"AGGREGATE", b"WITHSCORES")
+    return _listed(inputs.union(), inputs.with_scores)
+
+
+@command(
+    f"ZINTER {_INPUTS} {_MERGING} [WITHSCORES]",
+    msg("Read the intersection of sorted sets, without storing it."),
+    _TWO_DAYS + "ZINTER 2 mon tue WITHSCORES",
+    keys=lambda argv: counted_keys(argv, 1),
+)
+def zinter(call: Call, *_: bytes) -> Reply:
+    inputs = Combination(call, 1, b"WEIGHTS", b"AGGREGATE", b"WITHSCORES")
+    return _listed(inputs.intersection(), inputs.with_scores)
+
+
+@command(
+    f"ZDIFF {_INPUTS} [WITHSCORES]",
+    msg("Read the members of the first sorted set that none of the others has."),
+    _TWO_DAYS + "ZDIFF 2 tue mon",
+    keys=lambda argv: counted_keys(argv, 1),
+)
+def zdiff(call: Call, *_: bytes) -> Reply:
+    inputs = Combination(call, 1, b"WITHSCORES")
+    return _listed(inputs.difference(), inputs.with_scores)
+
+
+@command(
+    f"ZINTERCARD {_INPUTS} [LIMIT count]",
+    msg("Count the members that all of these sorted sets have."),
+    _TWO_DAYS + "ZINTERCARD 2 mon tue",
+    keys=lambda argv: counted_keys(argv, 1),
+)
+def zintercard(call: Call, *_: bytes) -> Reply:
+    inputs = Combination(call, 1, b"LIMIT")
+    count = len(inputs.intersection())
+    return min(count, inputs.limit or count)
+
+
+def _listed(result: SortedSet, with_scores: bool) -> Reply:
+    if with_scores:
+        return Pairs([(member, score) for score, member in result])
+    return [member for _, member in result]

@@ -1,0 +1,59 @@
+"""A real client's blocking pop, while there is nothing for it to take.
+
+The engine never waits. So the command is kept back here, and sent once it can have its reply.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from txshell.engine import memory
+from txshell.engine.call import Call
+from txshell.engine.client import Client
+from txshell.engine.commands.blocking import checked_timeout
+from txshell.engine.core import Engine
+from txshell.engine.events import Refusal
+from txshell.engine.failures import CommandError, OwnError
+from txshell.engine.lookup import look_up
+from txshell.engine.registry import COMMANDS
+from txshell.engine.slots import slot_of
+from txshell.protocol.replies import Argv
+
+BLOCKING = frozenset(name for name, each in COMMANDS.items() if each.family == "blocking")
+_MOVES = ("BLMOVE", "BRPOPLPUSH")
+
+
+@dataclass(frozen=True, slots=True)
+class Wait:
+    argv: Argv
+    keys: Sequence[bytes]
+    kind: str  # the type of value that ends it
+    milliseconds: int  # 0 is for ever
+
+    def is_over(self, engine: Engine, client: Client) -> bool:
+        database = engine.keyspace[client.database]
+        has_data = any(database.type_of(key) == self.kind for key in self.keys)
+        return has_data and engine.endless_script is None
+
+
+def wait_for(engine: Engine, client: Client, argv: Argv) -> Wait | None:
+    """None if Redis would answer at once, with data or with an error. It changes nothing."""
+    if client.in_transaction:
+        return None
+    call = Call(engine, client, engine.keyspace[client.database], argv, nested=False)
+    try:
+        command = look_up(argv)
+        keys = command.keys(argv)
+        sources = keys[:1] if command.name in _MOVES else keys
+        is_scattered = engine.config.cluster_enabled and len(set(map(slot_of, keys))) > 1
+        if is_scattered or any(key in call.db for key in sources):
+            return None
+        for gate in engine.gates:
+            gate(client, command, argv)
+        if engine.config.maxmemory:
+            memory.check_request(engine, client, command, argv)
+        command.handler(call, *argv[1:])  # with nothing to pop, it only checks its arguments
+    except CommandError as failure:
+        if isinstance(failure, OwnError) and failure.kind == Refusal.WOULD_BLOCK:
+            kind = "zset" if command.name.startswith("BZ") else "list"
+            return Wait(argv, sources, kind, checked_timeout(call))
+    return None
