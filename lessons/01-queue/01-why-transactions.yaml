@@ -45,8 +45,8 @@ steps:
     goal:
       - step: {reads: stock, not: {by: A}}
         expect:
-          en: A second client has to read `stock`. Start the line with `B>`.
-          zh: 要由第二个客户端来读 `stock`，请在行首写上 `B>`。
+          en: A second client has to read `stock`, so the prompt must say `B>`.
+          zh: 要由第二个客户端来读 `stock`，所以提示符得是 `B>`。
       - data: {stock: 1}
     hints:
       - en: Type `GET stock`. If the prompt is not B's, type `B> GET stock`.

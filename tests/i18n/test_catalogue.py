@@ -63,5 +63,5 @@ def test_english_has_a_singular():
 
 
 def test_locales_name_languages():
-    names = ["zh_CN.UTF-8", "zh-Hans", "EN", "C", "fr_FR"]
-    assert list(map(language_named, names)) == ["zh", "zh", "en", None, None]
+    names = ["zh_CN.UTF-8", "zh-Hans", "EN", "C", "fr_FR", "Chinese (Simplified)_China.936"]
+    assert list(map(language_named, names)) == ["zh", "zh", "en", None, None, "zh"]

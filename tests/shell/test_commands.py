@@ -43,7 +43,7 @@ def test_the_timeline_has_a_column_for_each_client(talk):
 def test_an_empty_queue_is_not_counted_as_lost_commands(talk):
     talk(":reset", "MULTI")
     assert "with nothing queued" in talk(":disconnect")
-    assert "never ran" not in talk("MULTI", ":quit")
+    assert "discarded, with nothing queued" in talk("MULTI", ":quit")
 
 
 def test_disconnecting_drops_the_queue_and_reset_drops_everything(talk):

@@ -5,6 +5,7 @@ A subcommand is a line in SUBCOMMANDS and a module of the same name beside this 
 """
 
 import argparse
+import locale
 import os
 import re
 from collections.abc import Callable
@@ -120,8 +121,8 @@ def split_subcommand(words: list[str]) -> tuple[str, list[str]]:
 def chosen_language(words: list[str]) -> str:
     """Known before the arguments are parsed, since their help and errors need it."""
     variables = (os.environ.get(name) for name in ("LC_ALL", "LC_MESSAGES", "LANG"))
-    locale = next(filter(None, variables), "")
-    return language_named(_language_option(words) or locale) or "en"
+    name = next(filter(None, variables), None) or locale.setlocale(locale.LC_CTYPE)  # on Windows
+    return language_named(_language_option(words) or name) or "en"
 
 
 def _language_option(words: list[str]) -> str | None:

@@ -4,7 +4,7 @@ from argparse import Namespace
 from pathlib import Path
 
 from txshell.cli.arguments import Parser
-from txshell.cli.wiring import add_backend_arguments, make_shell
+from txshell.cli.wiring import add_backend_arguments, add_trust_argument, make_shell
 from txshell.course import catalog, overview
 from txshell.course.presenting import lesson_slides
 from txshell.errors import UserError
@@ -27,9 +27,7 @@ def add_arguments(parser: Parser) -> None:
         help=msg("a transcript, a lesson's id or a lesson file; with none, a list of them"),
     )
     parser.option("--auto", metavar="SECONDS", help=msg("play by itself, with this pause"))
-    parser.option(
-        "--trust", action="store_true", help=msg("let a lesson of someone else's run its Python")
-    )
+    add_trust_argument(parser)
     add_backend_arguments(parser)
 
 

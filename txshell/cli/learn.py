@@ -3,7 +3,7 @@
 from argparse import Namespace
 
 from txshell.cli.arguments import Parser
-from txshell.cli.wiring import make_shell
+from txshell.cli.wiring import add_trust_argument, make_shell
 from txshell.course.catalog import find
 from txshell.course.progress import Progress
 from txshell.course.tutor import Tutor
@@ -19,9 +19,7 @@ def add_arguments(parser: Parser) -> None:
         help=msg("a lesson's id or number, or your own lesson file or folder"),
     )
     parser.option("--split", action="store_true", help=msg("begin in the panes"))
-    parser.option(
-        "--trust", action="store_true", help=msg("let a lesson of someone else's run its Python")
-    )
+    add_trust_argument(parser)
 
 
 def run(arguments: Namespace) -> int:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from txshell.cli.arguments import Parser
-from txshell.cli.wiring import add_backend_arguments, make_shell
+from txshell.cli.wiring import add_backend_arguments, add_trust_argument, make_shell
 from txshell.course import catalog, overview
 from txshell.course.document import load_document
 from txshell.course.lesson import Lesson
@@ -38,9 +38,7 @@ def add_arguments(parser: Parser) -> None:
         help=msg("a file or folder (by default, our own course); for new, the lesson's name"),
     )
     parser.option("--json", action="store_true", help=msg("list as JSON"))
-    parser.option(
-        "--trust", action="store_true", help=msg("let a lesson of someone else's run its Python")
-    )
+    add_trust_argument(parser)
     add_backend_arguments(parser)
 
 

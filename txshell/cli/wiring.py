@@ -25,6 +25,12 @@ def add_backend_arguments(parser: Parser) -> None:
     )
 
 
+def add_trust_argument(parser: Parser) -> None:
+    parser.option(
+        "--trust", action="store_true", help=msg("let a lesson of someone else's run its Python")
+    )
+
+
 def make_session(arguments: Namespace, *, real_time: bool) -> Session:
     url = getattr(arguments, "connect", None)
     if url is None:

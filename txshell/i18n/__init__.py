@@ -116,5 +116,6 @@ def catalogue(language: str) -> dict[str, str]:
 
 def language_named(name: str) -> str | None:
     """Our language for a name such as `zh`, `zh-CN` or `en_GB.UTF-8`, if we have one."""
+    name = "zh" if name.startswith("Chinese") else name  # as Windows has it
     code = name.lower().replace("-", "_").replace(".", "_").partition("_")[0]
     return code if code in LANGUAGES else None

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from txshell.engine.events import Step
 from txshell.errors import UserError, with_suggestion
 from txshell.files import MEGABYTE
-from txshell.i18n import msg, plural
+from txshell.i18n import Text, msg, plural
 from txshell.protocol.layout import format_reply
 from txshell.protocol.quoting import BadQuoting, format_command, split_line
 from txshell.protocol.replies import Argv
@@ -114,18 +114,8 @@ class Shell:
         self.session.backend.interrupt()
 
     def farewell(self) -> list[Block]:
-        return [
-            Note(
-                plural(
-                    len(client.queue),
-                    "{client}'s open transaction was discarded: its queued command never ran.",
-                    "{client}'s open transaction was discarded: {count} queued commands never ran.",
-                    client=client.name,
-                )
-            )
-            for client in self.session.backend.clients.values()
-            if client.queue
-        ]
+        clients = self.session.backend.clients.values()
+        return [Note(_left_open(c.name, len(c.queue))) for c in clients if c.queue is not None]
 
     def _run_meta(self, text: str) -> list[Block]:
         name = text.split()[0].lower()
@@ -193,3 +183,14 @@ class Shell:
         self.preferences.told_about_comments = True
         text = msg("txshell read `# ...` as a comment. redis-cli would send it as arguments.")
         return [Note(text, self.current, automatic=True)]
+
+
+def _left_open(client: str, queued: int) -> Text:
+    if not queued:
+        return msg("{client}'s open transaction was discarded, with nothing queued.", client=client)
+    return plural(
+        queued,
+        "{client}'s open transaction was discarded: its queued command never ran.",
+        "{client}'s open transaction was discarded: {count} queued commands never ran.",
+        client=client,
+    )
