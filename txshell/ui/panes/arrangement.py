@@ -18,7 +18,7 @@ from txshell.ui.scrollback import Scrollback
 _NARROWEST_PANE = 18
 _FEWEST_ROWS = 12  # of the terminal, for panes
 _FEWEST_PANE_ROWS = 7
-_EMPTY_PANE_ROWS = 3  # a title and a prompt, before the first step
+_MINOR_PANE_ROWS = 3  # a title and a prompt
 
 
 def inspector_height(rows: int) -> int:
@@ -58,7 +58,9 @@ class Arrangement:
     def _lower(self, rows: int) -> list[Line]:
         """A long text takes room from the panes first, and then from the inspector."""
         language = self.snapshot.language
-        kept = _FEWEST_PANE_ROWS if self.snapshot.last_step else _EMPTY_PANE_ROWS
+        # Empty panes need little room, and a question must show all its choices.
+        is_minor = self.snapshot.question or not self.snapshot.last_step
+        kept = _MINOR_PANE_ROWS if is_minor else _FEWEST_PANE_ROWS
         room = max(rows - kept, rows // 2)
         wanted = min(self.board.height_wanted(language, self.columns), room)
         spare = min(inspector_height(self.rows), room - wanted)
