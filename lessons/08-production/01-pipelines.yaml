@@ -86,14 +86,14 @@ steps:
     predict:
       en: |
         A batch can arrive in pieces. Only the first command of this one has come when B asks for
-        both keys. What does B get?
+        both keys. Which two values does B get?
       zh: |
-        一批命令可能分几段到达。这一批才到了第一条，B 就来读这两个键了。B 会得到什么？
+        一批命令可能分几段到达。这一批才到了第一条，B 就来读这两个键了。B 得到的两个值分别是什么？
     command: |
       B> MGET k1 k2
     explain:
       en: B saw half of the batch. Redis runs what has arrived, and serves others in between.
-      zh: B 看到了这批命令的一半。Redis 到一条执行一条，中间照样接待别人。
+      zh: B 看到了这批命令的一半。Redis 收到一条就执行一条，中间照样会处理别人的请求。
 
   - id: no-cut-in
     setup: |
@@ -106,8 +106,8 @@ steps:
       A> EXEC
       A> :pipeline send 2
     predict:
-      en: The same, inside MULTI. Again `SET k1` has arrived, and `SET k2` has not. And now?
-      zh: 还是这两条命令，但放进了 MULTI。同样是 `SET k1` 到了，`SET k2` 还没到。这次呢？
+      en: The same, inside MULTI. Again `SET k1` has arrived, and `SET k2` has not. Which two values now?
+      zh: 还是这两条命令，但放进了 MULTI。同样是 `SET k1` 到了，`SET k2` 还没到。这次的两个值呢？
     command: |
       B> MGET k1 k2
     explain:
@@ -129,6 +129,7 @@ steps:
       - any_of:
           - step: {ending: clean, changes: {ann: -30, bob: 30}, event: {name: pipelined, size: 4..}}
           - step: {in: script, changes: {ann: -30, bob: 30}, not: {in: transaction}}
+          - step: {in: script, changes: {ann: -30, bob: 30}, event: {name: pipelined, size: 3..}}
         expect:
           en: Both writes should happen as one step, and everything should travel in one batch.
           zh: 两次写入应当作为一步完成，而且所有命令要一批发出。
@@ -148,19 +149,38 @@ steps:
     alternatives:
       - |
         A> EVAL "redis.call('DECRBY', KEYS[1], 30) redis.call('INCRBY', KEYS[2], 30)" 2 ann bob
+      - |
+        A> :pipeline
+        A> MULTI
+        A> EVAL "redis.call('DECRBY', KEYS[1], 30) redis.call('INCRBY', KEYS[2], 30)" 2 ann bob
+        A> EXEC
+        A> :pipeline send
     mistakes:
       - when:
-          step: {in: alone, writes: ann}
+          step: {sets: {ann: 70, bob: 30}, not: {changes: {ann: -30, bob: 30}}}
         say:
-          en: That write stood alone, so somebody could have seen the money in neither account. Type `:retry`.
-          zh: 这次写入是单独执行的，别人可能看到钱两边都不在。输入 `:retry` 重来。
+          en: |
+            Nobody saw it half done, but you typed in the results, and a program would need a trip to
+            read the balances first. Type `:retry`, and let Redis do the sums.
+          zh: |
+            确实没人看到转了一半，但结果是你直接写进去的，换成程序，还得先跑一趟把余额读回来。
+            输入 `:retry`，让 Redis 自己做加减。
+        example: |
+          A> MSET ann 70 bob 30
+      - when:
+          any_of:
+            - step: {in: alone, writes: ann, not: {writes: bob}}
+            - step: {in: alone, writes: bob, not: {writes: ann}}
+        say:
+          en: That write ran by itself, so somebody could have seen the transfer half done. Type `:retry`.
+          zh: 这次写入是单独执行的，别人可能正好看到转了一半的账。输入 `:retry` 重来。
         example: |
           A> :pipeline
           A> DECRBY ann 30
           A> INCRBY bob 30
           A> :pipeline send
       - when:
-          step: {ending: ran, writes: ann, not: {event: {name: pipelined, size: 4..}}}
+          step: {ending: clean, changes: {ann: -30, bob: 30}, not: {event: {name: pipelined, size: 4..}}}
         say:
           en: That was safe, but it took several trips. Type `:retry`, and send it all as one batch.
           zh: 这样是安全的，但往返了好几次。输入 `:retry`，把它们作为一批发出。

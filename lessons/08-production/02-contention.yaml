@@ -6,7 +6,7 @@ title:
 summary:
   en: |
     WATCH is cheap while conflicts are rare. On a hot key most of its tries are wasted, and backoff
-    only thins them out. A script has no gap to lose, so it never retries. Measure before you choose.
+    only thins them out. A script leaves no gap, so it never retries. Measure before you choose.
   zh: |
     冲突少的时候，WATCH 很划算；遇到热点键，大部分尝试都会白费，退避也只能缓解。
     脚本没有空隙可钻，所以从不重试。选哪一种，先测一测再说。
@@ -29,7 +29,7 @@ steps:
       B> EXEC
     predict:
       en: Three buyers came at once, and there is plenty for all. What does C's EXEC answer?
-      zh: 三个买家同时到来，库存足够每个人买。C 的 EXEC 会回复什么？
+      zh: 三个买家同时下单，库存很充足。C 的 EXEC 会回复什么？
     command: |
       C> EXEC
     explain:
@@ -79,11 +79,11 @@ steps:
           zh: Lua 脚本。
     explain:
       en: |
-        The script reads and writes in one step, so there is nothing to lose. The rates are this
+        The script reads and writes in one step, so nobody can get in first. The rates are this
         machine's: compare them only with each other. Try `:compare 4`, or later
         `txshell compare --connect URL` on a server of your own.
       zh: |
-        脚本的读和写在同一步里完成，也就无所谓输赢。这些速率只代表这台机器，只适合互相比较。
+        脚本的读和写在同一步里完成，别人没有机会抢先。这些速率只代表这台机器，只适合互相比较。
         可以再试试 `:compare 4`，或者以后用 `txshell compare --connect URL` 测你自己的服务器。
 
   - id: when-watch
@@ -118,10 +118,11 @@ steps:
     challenge:
       en: |
         Sell one ticket, if there is one: take 1 from `tickets` and add 1 to `sold`. The crowd is so
-        thick that no watch will ever hold. Wherever you list both keys, put `tickets` first.
+        thick that no watch will ever hold. Your way will also be tried with no tickets left;
+        wherever you list both keys, put `tickets` first.
       zh: |
         有票的话就卖出一张：`tickets` 减 1，`sold` 加 1。抢票的人太多，任何监视都撑不到 EXEC。
-        需要同时列出这两个键时，请把 `tickets` 放在前面。
+        你的写法还要经得起没票的情况。需要同时列出这两个键时，请把 `tickets` 放在前面。
     rival:
       after: {command: MULTI}
       times: 1..

@@ -41,7 +41,7 @@ steps:
           zh: MULTI，一条 RPUSH，去喝杯咖啡，回来再 EXEC。
         why:
           en: Others are served while a client queues. They wait only while EXEC runs.
-          zh: 入队期间别人照常得到服务，只有 EXEC 执行时才需要等。
+          zh: 入队期间 Redis 照常处理别人的请求，只有 EXEC 执行时才需要等。
       - wrong:
           en: A transaction with a hundred `LPOP log`.
           zh: 一个包含一百条 `LPOP log` 的事务。
@@ -60,16 +60,25 @@ steps:
         读取用 SCAN 一类的命令，删除大键用 UNLINK。
 
   - id: busy
-    setup: |
-      A> SET stock 3
-      :busy on
-    show: |
-      A> EVAL "while true do end" 0
-    predict:
-      en: A's script has a bug, and never ends. Five seconds later, what does B get?
-      zh: A 的脚本有 bug，永远不会结束。五秒之后，B 会得到什么？
-    command: |
-      B> GET stock
+    choose:
+      en: A's script has a bug, and never ends. Ten seconds later, B sends `GET stock`. What happens?
+      zh: A 的脚本有 bug，永远不会结束。十秒之后，B 发来 `GET stock`，会怎样？
+    options:
+      - wrong:
+          en: Redis has timed the script out by then, and B gets its value.
+          zh: 脚本早已超时被终止，B 正常读到值。
+        why:
+          en: Redis never stops a script by itself, since that could leave its work half done.
+          zh: Redis 从不主动终止脚本，否则可能留下做了一半的数据。
+      - right:
+          en: B gets an error, and the script runs on.
+          zh: B 收到一个错误，脚本还在继续跑。
+      - wrong:
+          en: B hears nothing until the script ends.
+          zh: 脚本不结束，B 就一直收不到回复。
+        why:
+          en: That is so only for the first few seconds.
+          zh: 只有最初几秒是这样。
     explain:
       en: |
         After `busy-reply-threshold`, five seconds by default, Redis begins to answer, but only to
@@ -78,14 +87,20 @@ steps:
         超过 `busy-reply-threshold`（默认五秒）之后，Redis 开始回复了，但只是拒绝。它不会去终止脚本。
 
   - id: kill
+    setup: |
+      A> SET stock 3
+      :busy on
+    show: |
+      A> EVAL "while true do end" 0
+      B> GET stock
     do:
-      en: The error names a way out. As B, stop A's script.
-      zh: 错误信息里给出了办法。请以 B 的身份终止 A 的脚本。
+      en: Here it is. As B, stop A's script, and keep the server up.
+      zh: 就像这样。请以 B 的身份终止 A 的脚本，但不要关掉服务器。
     goal:
       - step: {command: SCRIPT KILL, reply: OK}
     hints:
-      - en: A is still waiting for its reply, so begin the line with `B>`.
-        zh: A 还在等回复，所以这一行要以 `B>` 开头。
+      - en: B's error names two commands. The second would stop the whole server.
+        zh: B 收到的错误里提到了两条命令，第二条会把整个服务器关掉。
     solution: |
       B> SCRIPT KILL
     explain:
@@ -93,23 +108,39 @@ steps:
       zh: A 终于等到了回复，是一个错误。脚本什么都没写过，所以没有造成损害。
 
   - id: unkillable
+    choose:
+      en: Another script takes 1 from `stock`, and only then gets stuck. What does SCRIPT KILL do now?
+      zh: 另一个脚本先把 `stock` 减了 1，然后才卡住。这时 SCRIPT KILL 会怎样？
+    options:
+      - wrong:
+          en: It stops the script, and puts the 1 back.
+          zh: 终止脚本，并把那个 1 加回去。
+        why:
+          en: Redis has no rollback, for scripts either.
+          zh: Redis 不会回滚，脚本也不例外。
+      - wrong:
+          en: It stops the script, and keeps the write.
+          zh: 终止脚本，保留那次写入。
+        why:
+          en: That would show everyone half a script.
+          zh: 那就等于把执行了一半的脚本暴露给所有人。
+      - right:
+          en: It refuses, and the script runs on.
+          zh: 拒绝终止，脚本还在继续跑。
+
+  - id: refused
     setup: |
       A> SET stock 3
       :busy on
+    read:
+      en: |
+        All that is left is to stop the server without saving, and start again from the disk. Here
+        that is `:crash process`.
+      zh: |
+        唯一的出路是不保存、直接关掉服务器，再从磁盘恢复。在这里就是 `:crash process`。
     show: |
       A> EVAL "redis.call('DECR', KEYS[1]) while true do end" 1 stock
-    predict:
-      en: This one wrote before it got stuck. Remember that Redis has no rollback. What now?
-      zh: 这个脚本是写过数据之后才卡住的。别忘了 Redis 不会回滚。这次会怎样？
-    command: |
       B> SCRIPT KILL
-    explain:
-      en: |
-        Killing it would show everyone half a script. All that is left is to stop the server without
-        saving, and start again from the disk. Here that is `:crash process`.
-      zh: |
-        终止它，就等于把执行了一半的脚本暴露给所有人。唯一的出路是不保存、直接关掉服务器，再从磁盘恢复。
-        在这里就是 `:crash process`。
 
   - id: challenge
     setup: |
@@ -117,12 +148,12 @@ steps:
       A> SET done 0
     challenge:
       en: |
-        Give all four users in the hash `points` 10 more. Pretend that they are millions: at most two
-        users to a step. `done` must always say how many have been paid, so that the job could go on
-        after a crash.
+        Give each of the four users in the hash `points` 10 more. Pretend that they are millions: pay
+        at most two in one step. That same step must add to `done` how many it paid, so that the job
+        could go on after a crash.
       zh: |
-        给哈希 `points` 里的四个用户各加 10 分。就当他们有几百万人：每一步最多处理两个用户。
-        `done` 在任何时刻都要等于已处理的人数，这样即使中途崩溃也能接着做。
+        给哈希 `points` 里的四个用户各加 10 分。就当他们有几百万人：每一步最多处理两个用户，
+        并且在同一步里把处理的人数加到 `done` 上，这样即使中途崩溃也能接着做。
     rival:
       after: {writes: done}
       say:
@@ -132,7 +163,15 @@ steps:
         B> HVALS points
     goal:
       - step: {in: [transaction, script], writes: points, changes: {done: 1..2}, times: 2..}
-      - never: {writes: points, not: {changes: {done: 1..2}}}
+        expect:
+          en: It takes at least two batches, each paying one or two users and adding that to `done`.
+          zh: 至少要分两批，每批处理一到两个用户，并把人数加到 `done` 上。
+      - never:
+          - {writes: points, not: {changes: {done: 1..2}}}
+          - {inside: [{command: HINCRBY}, {command: HINCRBY}, {command: HINCRBY}]}
+        expect:
+          en: Every batch must pay at most two users, and add their number to `done`.
+          zh: 每一批都只能处理至多两个用户，并且要把人数加到 `done` 上。
       - data: {points: {ann: 10, bob: 10, cat: 10, dan: 10}, done: 4}
     hints:
       - en: Each batch is a small transaction of its own.
@@ -156,7 +195,9 @@ steps:
         A> EVAL "for i = 1, 2 do redis.call('HINCRBY', KEYS[1], ARGV[i], 10) redis.call('INCR', KEYS[2]) end" 2 points done bob ann
     mistakes:
       - when:
-          step: {changes: {done: 3..}}
+          any_of:
+            - step: {changes: {done: 3..}}
+            - step: {inside: [{command: HINCRBY}, {command: HINCRBY}, {command: HINCRBY}]}
         say:
           en: That is the one big step that keeps everybody waiting. Type `:retry`, and split it.
           zh: 这正是那种让所有人干等的大事务。输入 `:retry`，把它拆开。
@@ -172,9 +213,30 @@ steps:
           zh: 要是此刻崩溃，`done` 就不准了，有人会被加两次分。输入 `:retry` 重来。
         example: |
           A> HINCRBY points ann 10
+      - when:
+          step: {inside: [{command: HINCRBY}, {command: HINCRBY}], changes: {done: 1}}
+        say:
+          en: That paid two and counted one, so after a crash somebody is paid twice. Type `:retry`.
+          zh: 处理了两个人，却只记了一个，崩溃之后就会有人被加两次分。输入 `:retry` 重来。
+        example: |
+          A> MULTI
+          A> HINCRBY points ann 10
+          A> HINCRBY points bob 10
+          A> INCR done
+          A> EXEC
+      - when:
+          step: {writes: [points, done], not: {changes: {done: 1..}}}
+        say:
+          en: Add to `done` rather than overwrite it, or a second worker's count is lost. Type `:retry`.
+          zh: 要在 `done` 上累加，别直接覆盖，否则几个进程一起干时会丢掉别人的计数。输入 `:retry` 重来。
+        example: |
+          A> MULTI
+          A> HINCRBY points ann 10
+          A> SET done 1
+          A> EXEC
     explain:
       en: |
         B was served between the batches, and saw the job half done. That is the trade: each batch
         is atomic, and the whole no longer is.
       zh: |
-        B 在两批之间得到了服务，也看到了做到一半的样子。这就是取舍：每一批是原子的，整件事不再是。
+        B 的请求在两批之间得到了处理，它也看到了做到一半的样子。这就是取舍：每一批是原子的，整件事不再是。

@@ -83,10 +83,11 @@ steps:
           zh: 谁也看不到执行到一半的事务，CLIENT LIST 也得等它结束。
     explain:
       en: |
-        `x` is inside MULTI and `d` is dirty. An `x` with a large `idle` is a connection that went
-        back to its pool with a transaction still open.
+        `x` is inside MULTI and `d` is dirty; `watch=0`, since a broken watch is dropped. An `x` with a
+        large `idle` is likely a connection that went back to its pool with a transaction still open.
       zh: |
-        `x` 表示在 MULTI 之中，`d` 表示监视已被触发。带着 `x` 而 `idle` 很大，多半是事务还没结束，连接就被还回了连接池。
+        `x` 表示在 MULTI 之中，`d` 表示监视已被触发；触发后监视随即撤销，所以 `watch=0`。
+        带着 `x` 而 `idle` 很大，多半是事务还没结束，连接就被还回了连接池。
 
   - id: info
     show: |
@@ -94,7 +95,7 @@ steps:
       A> INFO commandstats
     choose:
       en: B's EXEC answered nil. Where does INFO show that a transaction was aborted?
-      zh: B 的 EXEC 得到了 nil。从 INFO 的哪里能看出有事务被放弃了？
+      zh: B 的 EXEC 得到了 nil。从 INFO 的哪里能看出有事务中止了？
     options:
       - wrong:
           en: In `failed_calls` of `cmdstat_exec`.
@@ -113,7 +114,7 @@ steps:
           zh: 哪里都看不出来。
     explain:
       en: Redis does not count aborted transactions. Count nils and retries in your application.
-      zh: Redis 不统计被放弃的事务。nil 和重试的次数，要在你的应用里自己统计。
+      zh: Redis 不统计中止的事务。nil 和重试的次数，要在你的应用里自己统计。
 
   - id: slowlog
     setup: |
@@ -126,10 +127,10 @@ steps:
       A> SLOWLOG GET 2
     choose:
       en: |
-        With the threshold at 0 the slow log takes everything, newest first, yet EXEC is not there.
-        At the usual 10 ms, what does an EXEC of 100,000 quick commands leave in it?
+        With `slowlog-log-slower-than` at 0, the slow log takes everything, newest first. Yet EXEC is
+        not there. At the usual 10 ms, what does an EXEC of 100,000 quick commands leave in it?
       zh: |
-        阈值设为 0 后，慢日志什么都记（最新的在前），可里面偏偏没有 EXEC。
+        把阈值 `slowlog-log-slower-than` 设为 0 后，慢日志什么都记（最新的在前），可里面偏偏没有 EXEC。
         那么在默认的 10 毫秒阈值下，一个包含十万条快命令的 EXEC 会在慢日志里留下什么？
     options:
       - wrong:
@@ -171,6 +172,9 @@ steps:
           - {command: CONFIG SET}
           - {ending: clean, changes: {hits: 1}}
           - {command: SLOWLOG GET, not: {reply: empty}}
+        expect:
+          en: With the threshold lowered, add 1 to `hits` in a transaction, and then read the slow log.
+          zh: 调低阈值之后，在事务里给 `hits` 加 1，再去读慢日志。
     hints:
       - en: The slow log takes only what is slower than a threshold. `CONFIG GET slowlog*` shows it.
         zh: 慢日志只记录超过阈值的命令。`CONFIG GET slowlog*` 可以查看这个阈值。

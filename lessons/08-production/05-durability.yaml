@@ -45,15 +45,33 @@ steps:
       A> DECRBY ann 30
       A> INCRBY bob 30
       A> EXEC
-      :crash process
-    predict:
-      en: This time there was a snapshot, which Redis calls an RDB file. What are the balances?
-      zh: 这次有一份快照，也就是 RDB 文件。现在两人的余额是多少？
-    command: |
-      A> MGET ann bob
-    explain:
+    choose:
+      en: This time BGSAVE took a snapshot, which Redis calls an RDB file. What would a crash now leave?
+      zh: 这次用 BGSAVE 生成了一份快照，也就是 RDB 文件。如果现在崩溃，重启后还剩什么？
+    options:
+      - right:
+          en: "`ann` with 100, and `bob` with 0."
+          zh: "`ann` 是 100，`bob` 是 0。"
+      - wrong:
+          en: "`ann` with 70, and `bob` with 30."
+          zh: "`ann` 是 70，`bob` 是 30。"
+        why:
+          en: BGSAVE saves the data of one moment. It does not switch saving on.
+          zh: BGSAVE 保存的只是那一刻的数据，并不是从此开启了保存。
+      - wrong:
+          en: "`ann` with 70, and `bob` with 0, if the save was slow."
+          zh: 如果保存得慢，可能 `ann` 是 70，`bob` 是 0。
+        why:
+          en: However long it takes to write, a snapshot holds the moment at which it began.
+          zh: 不管写盘花多久，快照里都是它开始那一刻的数据。
+
+  - id: restored
+    read:
       en: A snapshot is never taken in mid-transaction, so the sum is right. All that came later is lost.
       zh: 快照不会在事务执行到一半时生成，所以总额是对的。但快照之后的写入全丢了。
+    show: |
+      :crash process
+      A> MGET ann bob
 
   - id: log
     setup: |
@@ -180,7 +198,7 @@ steps:
       times: 1..
       say:
         en: "The lights go out:"
-        zh: 灯灭了：
+        zh: 停电了：
       sends: |
         :crash power
     goal:
@@ -213,6 +231,15 @@ steps:
           A> DECR stock
           A> INCR orders
           A> EXEC
+      - when:
+          - step: {in: alone, writes: stock}
+          - data: {stock: 4, orders: 0}
+        say:
+          en: That write survived, but it was only half of the order. Type `:retry`.
+          zh: 这次写入保住了，可它只是订单的一半。输入 `:retry` 重来。
+        example: |
+          A> CONFIG SET appendfsync always
+          A> DECR stock
     explain:
       en: Only `always` makes the reply a promise, and only for as long as that one disk lives.
       zh: 只有 `always` 能让回复成为承诺，而且前提是这块磁盘本身不坏。

@@ -24,8 +24,8 @@ steps:
       A> INCRBY bob 30
       A> EXEC
     predict:
-      en: R is connected to a replica that runs half a second behind. What does it read just now?
-      zh: R 连的是一个延迟半秒的副本。此刻它会读到什么？
+      en: R is connected to a replica that runs half a second behind. Which two values does it read?
+      zh: R 连的是一个延迟半秒的副本。此刻它读到的两个值是什么？
     command: |
       R> MGET ann bob
     explain:
@@ -34,19 +34,28 @@ steps:
 
   - id: catch-up
     do:
-      en: Let time pass with `:sleep`, in steps as small as you like, and read both keys as R until they change.
-      zh: 用 `:sleep` 让时间过去（每次多短都行），并以 R 的身份读这两个键，直到它们变了为止。
+      en: Time stands still here until you `:sleep`. Let the replica catch up, and read both keys as R again.
+      zh: 这里的时间是静止的，要用 `:sleep` 才会往前走。等副本追上来，再以 R 的身份读一次这两个键。
     goal:
-      - step: {reads: [ann, bob], event: {name: on-replica, behind: 0}}
+      - step: {reads: ann, event: {name: on-replica, behind: 0}}
         expect:
-          en: R should read both keys in one command, once the replica has caught up.
-          zh: 等副本追上之后，R 应当用一条命令读出这两个键。
+          en: The replica needs half a second in all. After that, read both keys as R.
+          zh: 副本一共需要半秒才能追上，之后再以 R 的身份读这两个键。
+      - step: {reads: bob, event: {name: on-replica, behind: 0}}
+        expect:
+          en: Read `bob` as R too.
+          zh: 还要以 R 的身份读一下 `bob`。
     hints:
       - en: "`:sleep 0.5`, and then the same MGET."
         zh: 先 `:sleep 0.5`，再执行同样的 MGET。
     solution: |
       R> :sleep 0.5
       R> MGET ann bob
+    alternatives:
+      - |
+        R> :sleep 1
+        R> GET ann
+        R> GET bob
     explain:
       en: Both changed at once. The replica gets MULTI and EXEC too, so it never shows half a transfer.
       zh: 两个值是同时变的。副本收到的命令也包在 MULTI 和 EXEC 里，所以它绝不会显示转了一半的账。
@@ -82,7 +91,7 @@ steps:
           zh: 转账应当先执行，并且在副本收到它之前发生故障转移。
     hints:
       - en: Let no time pass between EXEC and `:failover`.
-        zh: EXEC 和 `:failover` 之间不要让时间流逝。
+        zh: EXEC 之后马上 `:failover`，中间不要 `:sleep`。
     solution: |
       A> MULTI
       A> DECRBY ann 30
@@ -91,7 +100,7 @@ steps:
       :failover
     explain:
       en: A was told that it was done, and it is gone. No setting of `appendfsync` would have helped.
-      zh: A 已经被告知转账成功，它却不见了。`appendfsync` 怎么设都无济于事。
+      zh: A 明明收到了成功的回复，这笔转账却不见了。`appendfsync` 怎么设都无济于事。
 
   - id: wait
     setup: |
@@ -120,15 +129,18 @@ steps:
     challenge:
       en: |
         Take an order: 1 off `stock` and 1 on to `orders`, together. Have Redis confirm that the
-        replica has it. Then lose the primary, and keep the order.
+        replica has it. Then lose the primary with `:failover`, and keep the order.
       zh: |
         接一笔订单：`stock` 减 1，`orders` 加 1，两者同时生效。让 Redis 确认副本已经收到，
-        然后让主节点宕机，订单不能丢。
+        然后用 `:failover` 让主节点宕机，订单不能丢。
     goal:
       - in_order:
           - {in: [transaction, script], changes: {stock: -1, orders: 1}}
           - {command: WAIT, reply: 1}
           - {action: ":failover"}
+        expect:
+          en: Both writes come in one step. Then Redis must confirm one replica, before the failover.
+          zh: 两次写入要在同一步里完成；接着要让 Redis 确认有一个副本收到了，最后才是故障转移。
       - data: {stock: 4, orders: 1}
     hints:
       - en: Ask after EXEC, on the same connection, and allow more time than the lag.

@@ -6,7 +6,7 @@ title:
 summary:
   en: |
     In a cluster, a transaction or a script lives in one slot. Give keys that change together the
-    same hash tag, and keep each tag small. Across slots there is no atomic step at all.
+    same hash tag, and put few keys under each. Across slots there is no atomic step at all.
   zh: |
     在集群里，一个事务或脚本只能待在一个槽里。需要一起修改的键，就给它们同一个哈希标签，
     同时别让一个标签装得太多。跨槽的操作没有任何原子性可言。
@@ -47,16 +47,16 @@ steps:
 
   - id: script
     predict:
-      en: Can a script get round it?
-      zh: 用脚本能绕过去吗？
+      en: Perhaps a script can get round it. What does this one answer?
+      zh: 也许用脚本能绕过去？这个脚本会得到什么回复？
     command: |
       A> EVAL "return redis.call('MSET', KEYS[1], 'x', KEYS[2], 'y')" 2 key1 key2
     explain:
       en: |
-        No. And hiding a key inside the script, rather than in KEYS, works only while that key
-        happens to be on the same node.
+        The same rule holds. Hiding a key inside the script, rather than in KEYS, works only while
+        that key happens to be on the same node.
       zh: |
-        不能。把键名藏在脚本里、不通过 KEYS 传入也不行：只有那个键碰巧在同一个节点上时才不出错。
+        绕不过去。把键名藏在脚本里、不通过 KEYS 传入也靠不住：只有那个键碰巧在同一个节点上时才不出错。
 
   - id: tag
     setup: |
@@ -115,6 +115,12 @@ steps:
       en: Why not give every key the tag `{shop}`, and be done with it?
       zh: 那给所有的键都加上 `{shop}` 标签，不就一劳永逸了？
     options:
+      - wrong:
+          en: Keys that share a tag overwrite each other.
+          zh: 标签相同的键会互相覆盖。
+        why:
+          en: The tag only picks the slot. The whole name is still the key.
+          zh: 标签只决定落在哪个槽，区分键的仍然是完整的键名。
       - right:
           en: All the data and all the work would land on one node.
           zh: 那样所有的数据和请求都会压到一个节点上。

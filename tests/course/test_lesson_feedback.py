@@ -59,7 +59,7 @@ def test_the_nil_that_a_rival_causes_is_not_held_against_the_learner():
         (
             "{ttl: {n: 1..60}}",
             [],
-            "`n` has no expiry. It should expire in 1 to 60 s.",
+            "`n` has no expiry. It should expire in between 1 and 60 s.",
             "`n` 没有过期时间。它的 TTL 应当是 1 到 60 秒。",
         ),
     ],
@@ -71,3 +71,11 @@ def test_a_goal_with_no_expect_is_put_in_whole_sentences(tmp_path, goal, lines, 
     verdict = next(block.text for block in talk.blocks if isinstance(block, Verdict))
     assert render(verdict, "en").endswith(english)
     assert render(verdict, "zh").endswith(chinese)
+
+
+def test_a_rivals_crash_is_not_the_learners_move():
+    talk = learning("durability")
+    while "Take an order" not in talk.said:
+        talk(":skip")
+    said = talk("CONFIG SET appendfsync always", "MULTI", "DECR stock", "EXEC")
+    assert "`A> EXEC` changed `stock` from 5 to 4." in said

@@ -32,7 +32,7 @@ class Amount:
             return msg("at least {least}", least=self.least)
         if self.least is None:
             return msg("at most {most}", most=self.most)
-        return msg("{least} to {most}", least=self.least, most=self.most)
+        return msg("between {least} and {most}", least=self.least, most=self.most)
 
 
 def as_number(text: str) -> Decimal | None:

@@ -51,11 +51,12 @@ def recording(shell: Shell) -> RecordingSession:
 def play_as_lesson(script: Script, shell: Shell) -> list[Block]:
     """Play lines that are not the learner's, and leave the learner's prompt where it was."""
     session, current = recording(shell), shell.current
-    session.scripted = True
+    session.scripted, before = True, session.timeline.position
     try:
         return script.play(shell)
     finally:
         session.scripted, shell.current = False, current
+        session.mark_as_scripted(before)
 
 
 class Attempt:

@@ -2,7 +2,7 @@
 
 import pickle
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TypeAlias, TypeVar
 
 from txshell.backends.local import LocalBackend
@@ -162,6 +162,11 @@ class RecordingSession(Session):
             for entry in self.timeline.since(position)
             for fact in [self._facts.get(entry.number)]
         ]
+
+    def mark_as_scripted(self, position: int) -> None:
+        """For what came after `position` by neither `send` nor `disconnect`: a `:crash`, say."""
+        for fact in self.facts_since(position):
+            self._facts[fact.entry.number] = replace(fact, scripted=True)
 
     def send(self, name: str, argv: Argv, *, outside: bool = False) -> Step:
         if self._data_after is not self.timeline.entry(self.timeline.position):
