@@ -314,3 +314,9 @@ def test_the_right_answer_is_marked_as_code_and_stays_data(sit):
     talk("10")
     notes = [render(b.text, "en", lambda data: f"<{data}>") for b in talk.blocks if type(b) is Note]
     assert 'The answer: `<"11">`' in notes
+
+
+def test_leaving_at_once_says_so(sit):
+    talk = sit("stays")
+    talk.blocks = talk.stage.activity.stop()
+    assert "no question answered" in talk.said

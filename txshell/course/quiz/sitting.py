@@ -204,7 +204,7 @@ class Sitting(Activity):
     def _sum_up(self) -> list[Block]:
         self._has_summed_up = True
         if not self._answers:
-            return []
+            return [Note(msg("The quiz has ended, with no question answered."))]
         blocks: list[Block] = []
         for index, one in enumerate(self._answers if self._rules.is_exam else ()):
             again = [] if one.mark.is_right else feedback.posed(one.question)
