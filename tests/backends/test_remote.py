@@ -11,14 +11,16 @@ import redis
 from tests.support.playing import play, txshell
 from tests.support.real_redis import free_port, real_redis
 from tests.support.serving import until
+from tests.support.terminal import CTRL_C, Terminal
 from txshell.backends.address import Address, parse_url
 from txshell.backends.remote import RemoteBackend
 from txshell.errors import UserError
 from txshell.i18n import render
 from txshell.session.core import Session
 from txshell.shell.activity import Activity
-from txshell.shell.blocks import Note, Output, Problem
+from txshell.shell.blocks import Echo, Note, Output, Problem
 from txshell.shell.core import Preferences, Shell
+from txshell.shell.handout import transcript_of
 from txshell.shell.stage import Stage
 
 
@@ -137,6 +139,40 @@ def test_a_drop_in_mid_transaction_is_told_and_stops_a_paste(connect, server):
     assert "queue and watches are gone" in problem
     assert (shell.prompt(), server.dbsize()) == ("A> ", 0)
     assert said(shell, "EXEC", kind=Output) == "(error) ERR EXEC without MULTI"
+    blocks = transcript_of(shell.session, "en")
+    text = "".join((b.prompt + b.line if isinstance(b, Echo) else b.text) + "\n" for b in blocks)
+    assert play(text) == text
+
+
+@pytest.mark.parametrize("protocol", [2, 3])
+def test_config_get_does_not_give_a_password_away(connect, server, protocol):
+    shell = connect()
+    said(shell, f"HELLO {protocol}", "CONFIG SET masterauth hunter2")
+    alone = said(shell, "CONFIG GET *", kind=Output)
+    queued = said(shell, "MULTI", "CONFIG GET MASTERAUTH requirepass", "EXEC", kind=Output)
+    server.config_set("masterauth", "")
+    assert alone.count("(redacted)") == queued.count("(redacted)") == 1
+    assert "hunter2" not in alone + queued + repr(list(shell.session.timeline))
+
+
+def test_a_demo_of_a_lab_is_refused_before_it_begins(path):
+    result = txshell("demo", "durability", "--auto", "0", "--flush", "--connect", f"unix://{path}")
+    assert (result.returncode, result.stdout) == (2, "")
+    assert "own engine" in result.stderr
+
+
+def test_the_panes_show_that_a_command_is_waiting(path):
+    with Terminal("split", "--connect", f"unix://{path}") as panes:
+        panes.prompts("A> ").enter("BLPOP jobs 0").shows("Ctrl-C stops")
+        panes.press(CTRL_C).shows("You stopped the wait").prompts("A> ")
+
+
+def test_the_word_about_ctrl_c_has_a_line_of_its_own(path, server):
+    with Terminal("--connect", f"unix://{path}") as terminal:
+        terminal.prompts("A> ").enter("BLPOP jobs 0")
+        until(lambda: terminal.read(0.05) and server.info("clients")["blocked_clients"])
+        terminal.press(CTRL_C).shows("You stopped the wait")
+        assert "^C!" not in terminal.text
 
 
 def test_a_time_out_leaves_the_outcome_open(connect):

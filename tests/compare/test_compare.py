@@ -124,3 +124,17 @@ def test_the_prompt_compares_without_touching_the_shells_data():
     assert any(isinstance(block, Bars) for block in shell.submit(":compare 2"))
     assert shell.session.timeline.position == 0
     assert isinstance(shell.submit(":compare 1000")[-1], Problem)
+
+
+def test_ctrl_c_stops_a_comparison_at_the_prompt(monkeypatch):
+    shell, ways = make_shell(Namespace(language="en", connect=None, flush=False)), []
+
+    def interrupted_sale(target, way, clients, *rest, **options):
+        if clients > 1:
+            ways.append(way)
+            shell.interrupt()
+        return hold_sale(target, way, clients, *rest, **options)
+
+    monkeypatch.setattr(sale, "hold_sale", interrupted_sale)
+    assert isinstance(shell.submit(":compare 2")[-1], Problem)
+    assert ways == ["unprotected"]

@@ -109,3 +109,23 @@ def test_a_slip_is_refused_and_changes_nothing(line):
 def test_a_lesson_cannot_write_a_file(line):
     with pytest.raises(UserError, match="may not use"):
         Script().refuse_unsafe(split_prompt(line))
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_the_export_of_any_mixture_passes_the_check(seed, cli, monkeypatch):
+    """MONITOR's lines and a killed script's reply are no steps, so an export lacks them."""
+    monkeypatch.setattr(busy, "IMPATIENT_TICKS", 100_000)
+    lab = Lab(':busy on ; M> MONITOR ; A> EVAL "while true do end" 0 ; B> SCRIPT KILL')
+    for line in Random(seed).choices(MIXTURE, k=150):
+        lab.shell.submit(line)
+        lab.session.clock.set(lab.session.clock.now() + 17)  # as at the prompt
+    blocks = transcript_of(lab.session, "en")
+    text = "".join((b.prompt + b.line if isinstance(b, Echo) else b.text) + "\n" for b in blocks)
+    # Only CLIENT LIST's ages depend on time that an export does not keep.
+    code, output = cli("run", "--check", "-", stdin=re.sub(r"(?m)^id=.*\n", "", text))
+    assert code == 0, output
+
+
+def test_the_toolbar_puts_a_server_s_state_before_the_counts():
+    status = Lab(":busy on ; :latency 5 ; A> PING ; :replica on").status
+    assert status.index("replica") < status.index("round trip") < status.index(":busy")

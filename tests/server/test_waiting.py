@@ -12,6 +12,7 @@ from txshell.protocol.quoting import split_line
 from txshell.protocol.resp import encode_command
 from txshell.server.classroom import Classroom
 from txshell.shell.core import Shell
+from txshell.shell.inspection import client_state
 
 
 class OurConnection(Wire):
@@ -94,7 +95,7 @@ def test_the_teacher_feeds_a_waiting_client_even_after_an_undo():
         with shell.session.lock:
             shell.submit("SET a 1")
         worker.send(b"BLPOP", b"jobs", b"0")
-        until(lambda: shell.session.client("ann").blocked)
+        until(lambda: client_state(shell.session.client("ann")))
         with shell.session.lock:
             shell.submit(":undo")
             shell.submit("RPUSH jobs mail")

@@ -5,8 +5,17 @@ from typing import Protocol
 
 from txshell.engine.client import Client
 from txshell.engine.events import Event, Step
+from txshell.errors import UserError
 from txshell.i18n import Text
 from txshell.protocol.replies import Argv
+
+
+class ConnectionLost(UserError):
+    """From `execute`: the client's connection is closed, and its command has no reply."""
+
+    def __init__(self, text: Text, state: tuple[int, bool]) -> None:
+        super().__init__(text)
+        self.state = state  # the client's database, and whether it was inside MULTI
 
 
 class Backend(Protocol):

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 
 from txshell.backends import tracking
 from txshell.backends.address import Address
+from txshell.backends.base import ConnectionLost
 from txshell.backends.inbox import Inbox
 from txshell.backends.link import GLANCE_SECONDS, Link, LinkBroken, turned_away
 from txshell.engine.client import Client
@@ -14,7 +15,7 @@ from txshell.engine.events import Event, Step
 from txshell.errors import UserError
 from txshell.i18n import Text, msg, plural, sentences
 from txshell.protocol.replies import Argv, Error, Reply, to_text
-from txshell.protocol.secrets import masked
+from txshell.protocol.secrets import masked, masked_reply
 
 # These may keep a client waiting for as long as it has asked, so they get no time-out.
 _BLOCKING = frozenset(
@@ -75,7 +76,11 @@ class RemoteBackend:
         client = self.connect(name)
         database, in_transaction = client.database, client.in_transaction
         reply = self._exchange(self._connections[name], argv)
-        shown = masked(argv)
+        if argv[0].upper() == b"EXEC" and client.queue and isinstance(reply, list):
+            reply = [
+                masked_reply(q.argv, each) for q, each in zip(client.queue, reply, strict=False)
+            ]
+        shown, reply = masked(argv), masked_reply(argv, reply)
         events = tracking.follow(client, shown, reply, number)
         if client.closing:
             self.disconnect(name)
@@ -167,9 +172,10 @@ class RemoteBackend:
 
     def _lost(self, connection: _Connection, broken: LinkBroken, outcome: Text) -> UserError:
         client = self._close(connection.client.name)
+        state = client.database, client.in_transaction
         gone = msg(
             "{client}'s connection is closed, so its queue and watches are gone. Its next command"
             " opens a new one, outside any transaction.",
             client=client.name,
         )
-        return UserError(sentences(broken.reason, outcome, gone))
+        return ConnectionLost(sentences(broken.reason, outcome, gone), state)

@@ -12,6 +12,7 @@ from txshell.i18n import msg
 from txshell.shell.blocks import Block, Note, Problem, Table
 from txshell.shell.core import Preferences, Shell
 from txshell.shell.demo import Demo, pause_in
+from txshell.shell.meta import Topic
 from txshell.shell.scripts import load_script
 from txshell.shell.slides import Slide, slides_for
 from txshell.ui.launch import Printer, interact
@@ -63,8 +64,12 @@ def _slides(arguments: Namespace, shell: Shell, printer: Printer) -> list[Slide]
 
 def _prepare_real_server(shell: Shell, slides: list[Slide], *, may_flush: bool) -> None:
     """Better to refuse now than in front of a class."""
+    lines = [typed.text.lower() for slide in slides for typed in slide.lines]
+    for name in (line.partition(" ")[0] for line in lines):
+        command = shell.commands.get(name)
+        if command and command.topic is Topic.LABS and name != ":compare":
+            shell.session.local(name)  # refuses: the captions would tell of what had not happened
     shell.session.backend.reset()  # refuses where there are keys, unless it may flush
-    lines = (typed.text.lower() for slide in slides for typed in slide.lines)
     if ":reset" in lines and not may_flush:
         raise UserError(msg("This demo empties the database as it goes, so it needs `--flush`."))
 

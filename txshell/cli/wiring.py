@@ -76,7 +76,7 @@ def _quiz(shell: Shell, *words: str) -> list[Block]:
 def _compare(shell: Shell, clients: str = "8") -> list[Block]:
     from txshell.compare.prompt import quick_comparison
 
-    return quick_comparison(clients)
+    return quick_comparison(clients, lambda: shell.interrupted)
 
 
 def _export(shell: Shell, file: str, *options: str) -> list[Block]:

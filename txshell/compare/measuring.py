@@ -39,6 +39,7 @@ def measure(
     *,
     with_writes: bool,
     progress: Callable[[int, int], None] = lambda done, total: None,
+    interrupted: Callable[[], bool] = lambda: False,
 ) -> Comparison:
     sales = [(way, clients) for clients in client_counts for way in sale.WAYS]
     batch_ways = list(writes.WAYS) if with_writes else []
@@ -49,7 +50,7 @@ def measure(
             sale.hold_sale(target, way, clients=1, stock=1)
         for done, (way, clients) in enumerate(sales):
             progress(done, total)
-            comparison.sales.append(sale.hold_sale(target, way, clients, stock))
+            comparison.sales.append(sale.hold_sale(target, way, clients, stock, interrupted))
         for done, way in enumerate(batch_ways, len(sales)):
             progress(done, total)
             comparison.batches.append(writes.send_batches(target, way))

@@ -16,11 +16,13 @@ from redis import Redis, WatchError
 from redis.client import Pipeline
 
 from txshell.compare.target import Target
+from txshell.errors import UserError
 from txshell.i18n import Text, msg
 
 MAX_SECONDS = 3  # for one sale; a distant server may not sell out
 
 _FIRST_PAUSE, _LONGEST_PAUSE = 0.002, 0.05  # seconds
+_GLANCE = 0.05  # how often a sale looks for Ctrl-C
 _LOCK_PAUSE = 0.002
 _LOCK_LEASE = 30
 
@@ -141,24 +143,36 @@ class Sale:
         return self.sold / self.seconds
 
 
-def hold_sale(target: Target, way: str, clients: int, stock: int) -> Sale:
+def hold_sale(
+    target: Target,
+    way: str,
+    clients: int,
+    stock: int,
+    interrupted: Callable[[], bool] = lambda: False,
+) -> Sale:
+    """`interrupted` is for the prompt, where Ctrl-C is heard on another thread."""
     with ExitStack() as stack:
         shop = stack.enter_context(target.connect())
         shop.mset({target.key("stock"): stock, target.key("sold"): 0})
         buyers = [Buyer(stack.enter_context(target.connect()), target) for _ in range(clients)]
-        seconds = _open_the_doors(buyers, WAYS[way])
+        seconds = _open_the_doors(buyers, WAYS[way], interrupted)
         sold, left = _count(shop, target.key("sold")), _count(shop, target.key("stock"))
     return Sale(way, clients, stock, sold, left, sum(buyer.retries for buyer in buyers), seconds)
 
 
-def _open_the_doors(buyers: list[Buyer], way: Way) -> float:
+def _open_the_doors(buyers: list[Buyer], way: Way, interrupted: Callable[[], bool]) -> float:
     opened, closed = Event(), Event()
     with ThreadPoolExecutor(len(buyers)) as pool:
         try:
             shopping = [pool.submit(buyer.shop, way, opened, closed) for buyer in buyers]
             start = time.perf_counter()
             opened.set()
-            wait(shopping, MAX_SECONDS, FIRST_EXCEPTION)
+            while time.perf_counter() - start < MAX_SECONDS:
+                if interrupted():
+                    raise UserError(msg("You stopped the measuring with Ctrl-C."))
+                done, busy = wait(shopping, _GLANCE, FIRST_EXCEPTION)
+                if not busy or any(buyer.exception() for buyer in done):
+                    break
         finally:  # also on Ctrl-C, so that nobody writes after the keys are removed
             closed.set()
             opened.set()

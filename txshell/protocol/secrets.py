@@ -3,13 +3,19 @@
 import re
 
 from txshell.protocol.quoting import BadQuoting, format_command, split_line
-from txshell.protocol.replies import Argv, to_bytes
+from txshell.protocol.replies import Argv, Map, Reply, to_bytes
 from txshell.protocol.transcript import split_prompt
 
 MASK = b"(redacted)"  # what Redis's own MONITOR shows in their place
 
 _SECRET_SETTINGS = frozenset(
-    {b"REQUIREPASS", b"MASTERAUTH", b"TLS-KEY-FILE-PASS", b"TLS-CLIENT-KEY-FILE-PASS"}
+    {
+        b"REQUIREPASS",
+        b"MASTERAUTH",
+        b"PRIMARYAUTH",
+        b"TLS-KEY-FILE-PASS",
+        b"TLS-CLIENT-KEY-FILE-PASS",
+    }
 )
 # In these commands, so many words after each of these keywords are secret.
 _SECRET_AFTER = {
@@ -30,6 +36,26 @@ def masked(argv: Argv) -> Argv:
     if not secret:
         return argv
     return tuple(MASK if index in secret else word for index, word in enumerate(argv))
+
+
+def masked_reply(argv: Argv, reply: Reply) -> Reply:
+    """CONFIG GET gives the server's passwords in clear."""
+    if [word.upper() for word in argv[:2]] != [b"CONFIG", b"GET"]:
+        return reply
+    if isinstance(reply, Map):
+        return Map([_masked_setting(*pair) for pair in reply.pairs])
+    if isinstance(reply, list):
+        return [
+            word
+            for pair in zip(reply[::2], reply[1::2], strict=False)
+            for word in _masked_setting(*pair)
+        ]
+    return reply
+
+
+def _masked_setting(name: Reply, value: Reply) -> tuple[Reply, Reply]:
+    is_secret = isinstance(name, bytes) and name.upper() in _SECRET_SETTINGS
+    return name, MASK if is_secret and value else value
 
 
 def masked_line(line: str) -> str:

@@ -9,7 +9,7 @@ from collections.abc import Callable
 from threading import RLock
 from typing import Any, TypeVar
 
-from txshell.backends.base import Backend
+from txshell.backends.base import Backend, ConnectionLost
 from txshell.backends.local import LocalBackend
 from txshell.engine.allowance import bound
 from txshell.engine.client import Client
@@ -65,7 +65,14 @@ class Session:
         if isinstance(self.backend, LocalBackend):
             bound(self.backend.engine)  # each time, since a reset or a crash brings a new one
         self._before_entry(outside)
-        step = self.backend.execute(name, argv, self.clock.now(), self.timeline.position + 1)
+        number = self.timeline.position + 1
+        try:
+            step = self.backend.execute(name, argv, self.clock.now(), number)
+        except ConnectionLost as lost:
+            # Without this entry, an export would carry the lost queue over into the next EXEC.
+            entry = number, name, ":disconnect", self.clock.now(), *lost.state
+            self.timeline.append(Interlude(*entry, (), lambda backend: backend.disconnect(name)))
+            raise
         self.timeline.append(step)
         if step.events:
             if waited := step.event(Waited):

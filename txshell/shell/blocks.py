@@ -32,6 +32,7 @@ class Output:
 
     client: str
     text: str
+    unasked: bool = False  # it answers no command of this step, as MONITOR's lines do not
 
 
 @record

@@ -8,10 +8,10 @@ from txshell.shell.blocks import Block, Code, Echo, Note, Output
 
 
 def difference(typed: Typed, blocks: list[Block], file: object) -> list[Block]:
-    """Nothing, if `blocks` hold the reply that `typed` expects."""
-    outputs = [block.text for block in blocks if isinstance(block, Output)]
-    true = _significant("\n".join(outputs).split("\n"))
-    if not outputs or true == _significant(typed.expected):
+    """Nothing, if `blocks` hold what `typed` expects, with or without what came unasked."""
+    outputs = [block for block in blocks if isinstance(block, Output)]
+    true, asked = _lines(outputs), _lines(each for each in outputs if not each.unasked)
+    if not outputs or _significant(typed.expected) in (true, asked):
         return []
     echo = next(block for block in blocks if isinstance(block, Echo))
     heading = msg(
@@ -20,6 +20,10 @@ def difference(typed: Typed, blocks: list[Block], file: object) -> list[Block]:
     lines = [echo.prompt + echo.line]
     lines += [f"- {line}" for line in typed.expected] + [f"+ {line}" for line in true]
     return [Note(heading, details=Code("\n".join(lines), "text"))]
+
+
+def _lines(outputs: Iterable[Output]) -> list[str]:
+    return _significant(line for output in outputs for line in output.text.split("\n"))
 
 
 def _significant(lines: Iterable[str]) -> list[str]:

@@ -40,7 +40,7 @@ _MOST_COLUMNS = 4
 def client_state(client: Client) -> Text:
     """The words of a pane's title and the toolbar, the most urgent first. Empty when idle."""
     words: list[Text] = []
-    if client.waiting:
+    if client.waiting or client.blocked:
         words.append(msg("WAITING"))
     if client.spoiled:
         words.append(msg("SPOILED"))

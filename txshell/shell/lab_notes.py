@@ -131,15 +131,8 @@ def status_words(labs: Deployment) -> Iterator[Text]:
     engine, network, log = labs.engine, labs.network, labs.disk.log
     if engine.endless_script:
         yield "BUSY"
-    elif engine.impatient:
-        yield ":busy on"
     for name, pipeline in islice(network.pipelines.items(), _CLIENTS_IN_STATUS):
         yield msg("{client}: {count} in pipeline", client=name, count=len(pipeline.remaining))
-    if network.latency is not None and not network.trips:
-        yield msg("latency {time} ms", time=milliseconds(network.latency))
-    for name, trips in islice(network.trips.items(), _CLIENTS_IN_STATUS):
-        totals = trips_and_time(trips, network.time_of(name))
-        yield msg("{client}: {totals}", client=name, totals=totals)
     if labs.replica:
         yield replica_state(labs.replica)
     if engine.config.cluster_enabled:
@@ -150,3 +143,10 @@ def status_words(labs: Deployment) -> Iterator[Text]:
             policy=engine.config.appendfsync,
             count=len(log.entries) - log.synced,
         )
+    if network.latency is not None and not network.trips:
+        yield msg("latency {time} ms", time=milliseconds(network.latency))
+    for name, trips in islice(network.trips.items(), _CLIENTS_IN_STATUS):
+        totals = trips_and_time(trips, network.time_of(name))
+        yield msg("{client}: {totals}", client=name, totals=totals)
+    if engine.impatient and not engine.endless_script:
+        yield ":busy on"

@@ -51,8 +51,10 @@ def deliveries(session: Session) -> list[Block]:
         for name, client in session.backend.clients.items():
             if client.outbox and not client.address:
                 if isinstance(client.outbox[0], Error):  # it could pass for the killer's own reply
-                    blocks.append(Note(msg("{client} received:", client=name), name, True))
-                blocks.append(Output(name, "\n".join(map(format_reply, client.outbox))))
+                    ended = msg("{client}'s script was killed, and its wait is over.", client=name)
+                    blocks.append(Note(ended, name, True))
+                text = "\n".join(map(format_reply, client.outbox))
+                blocks.append(Output(name, text, unasked=True))
                 if client.lines_missed:
                     missed = msg(
                         "{count} more lines came too fast to show.", count=client.lines_missed

@@ -1,6 +1,7 @@
 """Slow work on a thread, so that Ctrl-C is heard even while Lua or a real server is busy."""
 
 import signal
+import sys
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, wait
 from contextlib import contextmanager
@@ -47,4 +48,6 @@ def interruptibly(stage: Stage, work: Callable[[], list[Block]]) -> list[Block]:
         while not wait([future], POLL_SECONDS).done:
             if presses:  # again and again, in case the first came before the work had begun
                 stage.interrupt()
+    if presses and sys.stdout.isatty():
+        print()  # the terminal has left its ^C on this line
     return future.result()

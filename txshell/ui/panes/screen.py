@@ -30,7 +30,7 @@ from prompt_toolkit.layout import (
 )
 from prompt_toolkit.widgets import SearchToolbar
 
-from txshell.i18n import render
+from txshell.i18n import msg, render
 from txshell.protocol.quoting import printable
 from txshell.shell.blocks import Block, EditFile, Output, ShowPanes
 from txshell.shell.stage import Stage
@@ -53,6 +53,7 @@ from txshell.ui.work import POLL_SECONDS, in_background
 
 _BLOCKS_PRINTED_ON_LEAVING = 5_000
 _LINES_PER_SCROLL = 5
+_SECONDS_UNTIL_SLOW = 0.5
 
 Job = Callable[[], list[Block] | None]  # with None, the board stays as it is
 
@@ -69,6 +70,7 @@ class PanesScreen:
         self._transcript: deque[Block] = deque(maxlen=_BLOCKS_PRINTED_ON_LEAVING)
         # Keys that are pressed while a command runs wait their turn here.
         self._jobs: asyncio.Queue[Job] = asyncio.Queue()
+        self._is_slow = False  # a job is taking long enough to say so
         self._lines_back = 0
         self._arranged: tuple[object, Container] | None = None
         self._buffer = Buffer(history=history, completer=LineCompleter(stage), multiline=True)
@@ -138,7 +140,8 @@ class PanesScreen:
     def _prefix(self, line: int, wraps: int) -> StyleAndTextTuples:
         if wraps or self._snapshot is None:
             return []
-        prompt = render(self._snapshot.question or self._snapshot.prompt, self._snapshot.language)
+        usual = self._snapshot.question or self._snapshot.prompt
+        prompt = render(msg("(Ctrl-C stops) ") if self._is_slow else usual, self._snapshot.language)
         return [(styles.STRONG, CONTINUATION if line else printable(prompt))]
 
     def _start_working(self) -> None:
@@ -155,7 +158,7 @@ class PanesScreen:
             with suppress(TimeoutError):
                 async with asyncio.timeout(POLL_SECONDS):
                     job = await self._jobs.get()
-            blocks = await asyncio.wrap_future(in_background(job)) if job else None
+            blocks = await self._run_job(job) if job else None
             if blocks is not None:
                 is_leaving = await self._carry_out(blocks)
             elif news := stage.poll():
@@ -163,6 +166,16 @@ class PanesScreen:
             else:
                 self._look_again()
         self.app.exit()
+
+    async def _run_job(self, job: Job) -> list[Block] | None:
+        future = asyncio.wrap_future(in_background(job))
+        if (await asyncio.wait([future], timeout=_SECONDS_UNTIL_SLOW))[1]:
+            self._is_slow = True
+            self.app.invalidate()
+            await asyncio.wait([future])
+            self._is_slow = False
+            self.app.invalidate()
+        return future.result()
 
     async def _carry_out(self, blocks: list[Block]) -> bool:
         """Returns whether the user has asked for the scrolling prompt."""
