@@ -81,10 +81,8 @@ def test_a_long_text_comes_a_page_at_a_time(panes):
 
 
 def test_ctrl_c_stops_a_script(panes):
-    panes.enter("SET k 1").shows("OK").enter('EVAL "while true do end" 0').read(0.5)
-    while "you stopped" not in panes.text:
-        assert "limit" not in panes.text
-        assert panes.press(CTRL_C).read(0.2)
+    panes.enter("SET k 1", 'EVAL "while true do end" 0').shows("(Ctrl-C stops)").press(CTRL_C)
+    panes.shows("you stopped")
     panes.shows('k   string "1"').press(CTRL_D)
     assert panes.exit_code() == 0
 

@@ -55,6 +55,9 @@ class Board:
         if room < 0:
             self._unseen = 0
             return []
+        if len(everything) > room and isinstance(self._blocks[0], Heading):
+            everything.insert(0, rule)  # the sign of more lines will take the heading's place
+            rule = [(styles.FAINT, "─" * width)]
         lowest = max(len(everything) - room, 0)
         self._top = lowest if self._follows_news else min(self._top, lowest)
         self._page, self._unseen = max(room, 1), lowest - self._top
