@@ -7,6 +7,7 @@ from txshell.server.classroom import MAX_STEPS_IN_A_BURST, Classroom
 from txshell.shell.blocks import Echo
 from txshell.shell.core import Shell
 from txshell.shell.stage import Stage
+from txshell.ui.scrollback import Scrollback
 
 
 @pytest.fixture
@@ -30,18 +31,28 @@ def text_of(blocks):
 def test_a_learner_sees_what_the_library_sent_and_why_it_got_a_watch_error(stage, port):
     with redis.Redis("127.0.0.1", port, client_name="ann") as client, client.pipeline() as pipe:
         pipe.watch("stock")
+        opening = stage.poll()
         typed = text_of(stage.submit("SET stock 0"))
         assert stage.activity.clients() == ("A", "ann")
         pipe.multi()
         with pytest.raises(redis.WatchError):
             pipe.decr("stock").execute()
-    shown = text_of(stage.poll())
+    shown = text_of(opening + stage.poll())
     assert typed == "A> SET stock 0\nOK"
     assert "ann opened with `HELLO 3`" in shown
     assert "ann> MULTI\nOK\nann(TX)> DECRBY stock 1\nQUEUED\nann(TX)> EXEC\n(nil)\n" in shown
     assert "A wrote the watched key `stock`" in shown and "A> SET" not in shown
     until(lambda: not stage.shell.session.client("ann").address)
     assert stage.activity.clients() == ("A", "ann")
+
+
+def test_a_line_typed_just_after_a_real_client_s_stays_in_its_pane(stage, port):
+    scrollback = Scrollback()
+    with Wire(port) as wire:
+        wire.ask("SET a 1")
+        scrollback.add(stage.submit("GET a"), stage.shell)
+        scrollback.add(stage.poll(), stage.shell)
+    assert [each.echo.line for each in scrollback.newest_first()] == ["GET a", "SET a 1"]
 
 
 def test_names_fit_a_prompt_and_never_clash(stage, port):

@@ -76,8 +76,12 @@ class Classroom(Activity):
                     msg("{client} is a real client, so only it can send as that name.", client=name)
                 )
             self._catch_up()
-            blocks = super().submit(typed)
+            before, blocks = self._seen, super().submit(typed)
             self._seen = self._session.timeline.position
+            if self._seen > before and any(isinstance(each, Echo) for each in self._unshown):
+                # To the panes, an earlier step that came after this one would look like an undo.
+                self._unshown += blocks
+                return []
         return blocks
 
     def poll(self) -> list[Block]:
