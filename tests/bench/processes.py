@@ -11,7 +11,8 @@ from tests.support.playing import TXSHELL
 def cost_of(*arguments):
     """Seconds, and megabytes."""
     started = time.perf_counter()
-    process = subprocess.Popen([*TXSHELL, *map(str, arguments)], stdout=subprocess.DEVNULL)
+    command = [*TXSHELL, *map(str, arguments)]
+    process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
     _, status, usage = os.wait4(process.pid, 0)
     process.returncode = os.waitstatus_to_exitcode(status)
     assert process.returncode == 0

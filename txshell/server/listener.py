@@ -105,7 +105,9 @@ class Listener:
 
     def end_waits(self) -> None:
         """From the earliest again after each, since a BLMOVE may bring another its data."""
-        while any(each.end_wait_if_ready(wait) for each, wait in list(self.waiting.items())):
+        while self.waiting and any(
+            each.end_wait_if_ready(wait) for each, wait in list(self.waiting.items())
+        ):
             pass
 
     async def _serve(self) -> None:
