@@ -58,7 +58,7 @@ class Pen:
         match block:
             case blocks.Note(text=text, details=details):
                 lines = self.prose(text, width - 2)
-                lines += self.draw(details, width - 2) if details else []
+                lines += self.draw_within(details, max(width - 2, 2)) if details else []
                 return self._in_margin(styles.MARGIN, bar, lines)
             case blocks.Problem(text):
                 return self._in_margin(styles.BAD, "! ", self.prose(text, width - 2))
