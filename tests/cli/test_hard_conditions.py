@@ -37,7 +37,7 @@ def test_twenty_columns_a_resize_ctrl_c_and_ctrl_d(mode):
     arguments, prompt = MODES[mode]
     with Terminal(*arguments, columns=20, rows=12) as terminal:
         terminal.until(lambda: prompt in terminal.cursor_line and not terminal.child.getecho())
-        terminal.enter(":timeline").resize(100, 30).press("half").shows("half").press(CTRL_C)
+        terminal.resize(100, 30).press(":timeline\rhalf").shows("half").press(CTRL_C)
         terminal.until(lambda: "half" not in terminal.cursor_line).resize(20, 5)
         for key in (CTRL_C, *[CTRL_D] * 100):
             if not terminal.child.isalive() or not terminal.press(key).read(0.3):

@@ -97,14 +97,15 @@ class Terminal:
         return self.until(is_there)
 
     def press(self, keys):
+        """Between two prompts the terminal itself takes keys, so send a sequence in one call."""
         self.child.send(keys)
         return self
 
     def enter(self, *lines):
         return self.press("".join(line + ENTER for line in lines))
 
-    def paste(self, text):
-        return self.press(f"\x1b[200~{text}\x1b[201~")
+    def paste(self, text, then=""):
+        return self.press(f"\x1b[200~{text}\x1b[201~{then}")
 
     def resize(self, columns, rows):
         self.screen.resize(rows, columns)

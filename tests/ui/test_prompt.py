@@ -54,7 +54,7 @@ def test_tab_completes_commands_keys_options_and_own_commands(shell):
 
 def test_ctrl_c_keeps_the_transaction_and_leaving_says_it_was_discarded(shell):
     shell.enter("MULTI", "INCR n").shows("1 queued").press("INCR m").shows("INCR m")
-    shell.press(CTRL_C).shows("INCR m^C").prompts("A(TX)> ").press(CTRL_C).press(CTRL_D)
+    shell.press(CTRL_C).shows("INCR m^C").prompts("A(TX)> ").press(CTRL_C + CTRL_D)
     assert shell.exit_code() == 0
     assert "A's open transaction was discarded: its queued command never ran." in shell.text
 
@@ -83,7 +83,7 @@ def test_lua_can_be_typed_over_several_lines(shell):
 
 def test_ctrl_c_stops_a_script_and_the_data_lives_on(shell):
     shell.enter("SET k kept").shows("OK").prompts("A> ").enter('EVAL "while true do end" 0')
-    shell.until(lambda: 'end" 0' in shell.lines[shell.screen.cursor.y - 1]).read(0.2)
+    shell.until(lambda: 'end" 0' in shell.lines[shell.screen.cursor.y - 1])
     shell.press(CTRL_C).shows("you stopped")
     shell.prompts("A> ").enter("GET k").shows('"kept"')
 
@@ -104,7 +104,7 @@ def test_a_value_cannot_steer_the_terminal_or_pass_for_markup(shell):
 def test_a_paste_gives_the_replies_of_the_clean_file(path):
     clean = (PASTED / "clean.tx").read_text().splitlines()
     with Terminal(rows=70) as shell:
-        shell.prompts("A> ").paste(path.read_bytes().decode()).enter("", ":quit").exit_code()
+        shell.prompts("A> ").paste(path.read_bytes().decode(), then="\r:quit\r").exit_code()
         replies = [line for line in shell.lines if re.match(r"OK|QUEUED|\d\) ", line)]
     assert replies == [line for line in clean if not line.startswith("A")]
 

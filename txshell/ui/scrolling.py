@@ -103,10 +103,14 @@ class ScrollingPrompt:
         stage = self._stage
         if not stage.activity.question():
             self._history.remember(text)
-        # A slow command should be on the screen while it runs. A paste is echoed as it is played.
-        if text and "\n" not in text and len(text) < _LONGEST_ECHO:
-            self._echo(text)
-        return interruptibly(stage, lambda: stage.submit(text))
+
+        def submit() -> list[Block]:
+            # A slow command should be in sight while it runs. A paste is echoed as it is played.
+            if text and "\n" not in text and len(text) < _LONGEST_ECHO:
+                self._echo(text)
+            return stage.submit(text)
+
+        return interruptibly(stage, submit)
 
     def _echo(self, text: str) -> None:
         stage, typed = self._stage, split_prompt(text)
