@@ -9,7 +9,6 @@ from txshell.engine.call import Call
 from txshell.engine.failures import CommandError, syntax_error
 from txshell.engine.floats import double
 from txshell.engine.keyspace import Database
-from txshell.engine.values import SortedSet
 from txshell.protocol.replies import Argv
 
 
@@ -65,31 +64,29 @@ class Combination:
         # Smallest first, as in Redis: the order of a sum shows in its last digit.
         self._inputs = sorted(zip(inputs, weights, strict=True), key=lambda pair: len(pair[0]))
 
-    def union(self) -> SortedSet:
+    def union(self) -> dict[bytes, float]:
         merge = _MERGES[self._aggregate]
         result: dict[bytes, float] = {}
         for scores, weight in self._inputs:
             for member, score in scores.items():
                 weighted = _defined(self._weighted(score, weight))
                 result[member] = merge(result[member], weighted) if member in result else weighted
-        return SortedSet.of(result)
+        return result
 
-    def intersection(self) -> SortedSet:
+    def intersection(self) -> dict[bytes, float]:
         result = {}
         for member in self._inputs[0][0]:
             if all(member in scores for scores, _ in self._inputs):
                 first, *rest = (self._weighted(s[member], weight) for s, weight in self._inputs)
                 result[member] = reduce(_MERGES[self._aggregate], rest, _defined(first))
-        return SortedSet.of(result)
+        return result
 
-    def difference(self) -> SortedSet:
-        return SortedSet.of(
-            {
-                member: score
-                for member, score in self._first.items()
-                if not any(member in other for other in self._others)
-            }
-        )
+    def difference(self) -> dict[bytes, float]:
+        return {
+            member: score
+            for member, score in self._first.items()
+            if not any(member in other for other in self._others)
+        }
 
     def _weighted(self, score: float, weight: float) -> float:
         return weight if self._aggregate == b"COUNT" else score * weight

@@ -21,7 +21,7 @@ _TWO_DAYS = "ZADD mon 1 ann\nZADD tue 2 ann 5 bob\n"
     keys=keys_of_combination,
 )
 def zunionstore(call: Call, destination: bytes, *_: bytes) -> Reply:
-    return call.db.replace(destination, Combination(call, 2, b"WEIGHTS", b"AGGREGATE").union())
+    return _store(call, destination, Combination(call, 2, b"WEIGHTS", b"AGGREGATE").union())
 
 
 @command(
@@ -33,7 +33,7 @@ def zunionstore(call: Call, destination: bytes, *_: bytes) -> Reply:
 )
 def zinterstore(call: Call, destination: bytes, *_: bytes) -> Reply:
     inputs = Combination(call, 2, b"WEIGHTS", b"AGGREGATE")
-    return call.db.replace(destination, inputs.intersection())
+    return _store(call, destination, inputs.intersection())
 
 
 @command(
@@ -44,7 +44,7 @@ def zinterstore(call: Call, destination: bytes, *_: bytes) -> Reply:
     keys=keys_of_combination,
 )
 def zdiffstore(call: Call, destination: bytes, *_: bytes) -> Reply:
-    return call.db.replace(destination, Combination(call, 2).difference())
+    return _store(call, destination, Combination(call, 2).difference())
 
 
 @command(
@@ -92,7 +92,11 @@ def zintercard(call: Call, *_: bytes) -> Reply:
     return min(count, inputs.limit or count)
 
 
-def _listed(result: SortedSet, with_scores: bool) -> Reply:
-    if with_scores:
-        return Pairs([(member, score) for score, member in result])
-    return [member for _, member in result]
+def _store(call: Call, destination: bytes, result: dict[bytes, float]) -> int:
+    return call.db.replace(destination, SortedSet.of(result))
+
+
+def _listed(result: dict[bytes, float], with_scores: bool) -> Reply:
+    """Not by way of a stored set, in which a score of -0 would lose its sign."""
+    ranked = sorted(result, key=lambda member: (result[member], member))
+    return Pairs([(member, result[member]) for member in ranked]) if with_scores else list(ranked)
