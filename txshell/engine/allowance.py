@@ -7,12 +7,11 @@ from txshell.engine.arguments import as_integer
 from txshell.engine.client import Client
 from txshell.engine.core import Engine
 from txshell.engine.failures import past_limit
-from txshell.engine.limits import MAX_STRING_BYTES
+from txshell.engine.limits import MAX_STRING_BYTES, MEGABYTE
 from txshell.engine.registry import Command
 from txshell.engine.values import HashView, SortedSetView, Value
 from txshell.protocol.replies import Argv
 
-MEGABYTE = 1024 * 1024
 MAX_QUEUED_COMMANDS = 100_000
 MAX_DATA_BYTES = 256 * MEGABYTE  # keys, values, queues, watches and scripts
 

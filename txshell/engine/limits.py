@@ -4,11 +4,13 @@ from collections.abc import Iterable
 
 from txshell.engine.failures import CommandError, past_limit
 
-MAX_STRING_BYTES = 32 * 2**20
-MAX_REPLY_BYTES = 64 * 2**20
+MEGABYTE = 2**20
+
+MAX_STRING_BYTES = 32 * MEGABYTE
+MAX_REPLY_BYTES = 64 * MEGABYTE
 MAX_REPLY_ITEMS = 1_000_000
 
-_REDIS_MAX_STRING_BYTES = 512 * 2**20
+_REDIS_MAX_STRING_BYTES = 512 * MEGABYTE
 
 
 def check_string_size(size: int) -> None:

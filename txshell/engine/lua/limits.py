@@ -2,8 +2,7 @@
 
 from txshell.engine.events import Refusal
 from txshell.engine.failures import OURS, OwnError, past_limit
-
-MEGABYTE = 1024 * 1024
+from txshell.engine.limits import MEGABYTE
 
 # A tick is about the work of one Lua instruction. Counting them makes the limit repeatable.
 TICKS_PER_SECOND = 200_000_000
