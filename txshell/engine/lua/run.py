@@ -10,6 +10,7 @@ from txshell.engine import busy, memory, slots
 from txshell.engine.call import Call
 from txshell.engine.events import Ran, Refusal, Refused, ScriptRan
 from txshell.engine.failures import CommandError, OwnError, not_simulated, past_limit
+from txshell.engine.limits import MEGABYTE
 from txshell.engine.lookup import NoSuchCommand, SwitchedOff, look_up
 from txshell.engine.lua import binary, bit, limits, redis_library
 from txshell.engine.lua.arguments import Arguments, LuaError
@@ -153,7 +154,7 @@ class ScriptRun:
             self._sizes[database.index, key] = size
         self._stored += max(growth, sum(map(len, ran.argv)))
         if self._stored > limits.MAX_STORED:
-            raise past_limit(f"the script wrote over {limits.MAX_STORED // limits.MEGABYTE} MB")
+            raise past_limit(f"the script wrote over {limits.MAX_STORED // MEGABYTE} MB")
 
 
 def _look_up(argv: Argv) -> Command:

@@ -4,7 +4,8 @@ from dataclasses import dataclass
 from hashlib import sha1
 
 from txshell.engine.failures import CommandError, past_limit
-from txshell.engine.lua.limits import MAX_SCRIPT_BYTES, MEGABYTE
+from txshell.engine.limits import MEGABYTE
+from txshell.engine.lua.limits import MAX_SCRIPT_BYTES
 from txshell.protocol.quoting import BadQuoting, split_line
 from txshell.protocol.replies import to_text
 
