@@ -31,7 +31,7 @@ def test_our_course_passes(cli):
         (TASK.replace("SET k 1", "SET k 2\n    DECR k") + MISTAKE + "SET k 2", 7, "sets off"),
         (TASK + "  setup: |\n    INCR", 10, "set-up fails"),
         (showing("A> INCR k", "(integer) 2"), 7, "untrue"),
-        (showing("PING", ":sleep soon"), 8, "no number of seconds"),
+        (showing("PING", ":sleep soon"), 8, "a number of seconds"),
     ],
 )
 def test_an_unsound_lesson_exits_1(cli, tmp_path, steps, line, words):

@@ -62,8 +62,8 @@ def test_leaving_in_mid_transaction_says_so(talk):
     [
         (":kyes", "Did you mean `:keys`?"),
         (":sleep", "Usage: `:sleep SECONDS`"),
-        (":sleep nan", "no number of seconds"),
-        (":sleep -1", "no number of seconds"),
+        (":sleep nan", "a number of seconds"),
+        (":sleep -1", "a number of seconds"),
         (":undo 0", "whole number"),
         (":why 99", "from 1 to 4"),
         (":notes maybe", "on, off"),

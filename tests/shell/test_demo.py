@@ -8,6 +8,7 @@ from tests.support.real_redis import real_redis
 from txshell.cli.wiring import make_shell
 from txshell.course.catalog import our_course
 from txshell.course.presenting import lesson_slides
+from txshell.i18n import render
 from txshell.protocol.transcript import read_transcript
 from txshell.shell.blocks import Output, Problem
 from txshell.shell.core import Shell
@@ -82,3 +83,9 @@ def test_a_real_database_with_keys_is_left_alone_unless_flush_is_given(tmp_path)
         words = "demo", tmp_path / "demo.tx", "--auto", "0", "--connect", f"unix://{path}"
         assert (txshell(*words).returncode, client.keys()) == (2, [b"precious"])
         assert (txshell(*words, "--flush").returncode, client.keys()) == (0, [b"n"])
+
+
+def test_comments_keep_their_lines_unless_a_sentence_runs_on():
+    (slide,) = slides_for(read_transcript("# A returns 1\n# B looks, and\n# sees nothing."))
+    texts = [render(block.text, "en") for block in slide.caption]
+    assert texts == ["A returns 1", "B looks, and\nsees nothing."]

@@ -11,8 +11,8 @@ from txshell.errors import UserError
 from txshell.i18n import msg
 from txshell.shell.blocks import Block, Note, Problem, Table
 from txshell.shell.core import Preferences, Shell
-from txshell.shell.demo import Demo, pause_in
-from txshell.shell.meta import Topic
+from txshell.shell.demo import MAX_PAUSE_SECONDS, Demo
+from txshell.shell.meta import Topic, seconds
 from txshell.shell.scripts import load_script
 from txshell.shell.slides import Slide, slides_for
 from txshell.ui.launch import Printer, interact
@@ -37,7 +37,7 @@ def run(arguments: Namespace) -> int:
     if arguments.subject is None:
         printer.show(_menu())
         return 0
-    pause = None if arguments.auto is None else pause_in(arguments.auto)
+    pause = None if arguments.auto is None else seconds(arguments.auto, MAX_PAUSE_SECONDS)
     shell = make_shell(arguments, real_time=False)
     slides = _slides(arguments, shell, printer)
     if not shell.session.is_local:

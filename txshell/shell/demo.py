@@ -4,7 +4,6 @@ import time
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from txshell.errors import UserError
 from txshell.i18n import Text, code, msg
 from txshell.protocol.secrets import masked_line
 from txshell.protocol.transcript import Typed
@@ -12,9 +11,8 @@ from txshell.session.timeline import Entry
 from txshell.shell.activity import Activity
 from txshell.shell.blocks import Block, Code, Echo, Note, Problem
 from txshell.shell.core import Shell
-from txshell.shell.meta import MetaCommand, Topic
+from txshell.shell.meta import MetaCommand, Topic, seconds
 from txshell.shell.slides import Slide
-from txshell.shell.wording import shorten
 
 MAX_PAUSE_SECONDS = 3600
 _USUAL_PAUSE = 2.0
@@ -194,25 +192,9 @@ class Demo(Activity):
             return [Note(msg("Next:"), details=Code(line))]
         return [Note(msg("Next: {line}", line=code(line)))]
 
-    def _auto(self, _: Shell, seconds: str | None = None) -> list[Block]:
-        self._pause = pause_in(seconds) if seconds else _USUAL_PAUSE
+    def _auto(self, _: Shell, word: str | None = None) -> list[Block]:
+        self._pause = seconds(word, MAX_PAUSE_SECONDS) if word else _USUAL_PAUSE
         return []
-
-
-def pause_in(word: str) -> float:
-    try:
-        seconds = float(word)
-    except ValueError:
-        seconds = -1
-    if not 0 <= seconds <= MAX_PAUSE_SECONDS:
-        raise UserError(
-            msg(
-                "`{word}` should be a number of seconds from 0 to {highest}.",
-                word=shorten(word, 40),
-                highest=MAX_PAUSE_SECONDS,
-            )
-        )
-    return seconds
 
 
 def _written(typed: Typed, *, with_prompt: bool) -> str:

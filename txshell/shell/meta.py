@@ -116,6 +116,22 @@ def whole_number(word: str, lowest: int, highest: int) -> int:
     return int(word)
 
 
+def seconds(word: str, highest: int) -> float:
+    try:
+        number = float(word)
+    except ValueError:
+        number = -1
+    if not 0 <= number <= highest:
+        raise UserError(
+            msg(
+                "`{word}` should be a number of seconds from 0 to {highest}.",
+                word=word,
+                highest=highest,
+            )
+        )
+    return number
+
+
 def one_of(word: str, *choices: str) -> str:
     if word.lower() not in choices:
         raise UserError(

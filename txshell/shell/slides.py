@@ -1,5 +1,6 @@
 """A transcript, cut into what each key press of a demo brings."""
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
@@ -44,5 +45,6 @@ def slides_for(items: Iterable[Item], caption: Sequence[Block] = ()) -> list[Sli
 
 
 def _caption(comments: list[str]) -> list[Block]:
-    text = "\n".join(comments).strip()
-    return [Prose(Translated({"": text}))] if text else []
+    """Each comment has a line of its own, unless it carries on a sentence."""
+    paragraphs = re.split(r"\n(?![a-z])", "\n".join(comments))
+    return [Prose(Translated({"": text})) for text in paragraphs if text.strip()]

@@ -2,12 +2,11 @@
 
 from typing import TYPE_CHECKING
 
-from txshell.errors import UserError
 from txshell.i18n import Text, msg, plural
 from txshell.session.timeline import MAX_ENTRIES
 from txshell.shell.blocks import Block, Note
 from txshell.shell.explain import notes_on_interlude
-from txshell.shell.meta import Topic, meta_command, one_of, whole_number
+from txshell.shell.meta import Topic, meta_command, one_of, seconds, whole_number
 from txshell.shell.wording import entry_line
 
 if TYPE_CHECKING:
@@ -18,13 +17,8 @@ MAX_SLEEP_SECONDS = 10**9
 
 @meta_command(":sleep SECONDS", msg("Move the clock forward at once."), Topic.TIME, scriptable=True)
 def sleep(shell: "Shell", word: str) -> list[Block]:
-    try:
-        seconds = float(word)
-    except ValueError:
-        seconds = -1
-    if not 0 <= seconds <= MAX_SLEEP_SECONDS:
-        raise UserError(msg("`{word}` is no number of seconds. Try `:sleep 1.5`.", word=word))
-    return notes_on_interlude(shell.session.sleep(round(seconds * 1000), f":sleep {word}"))
+    milliseconds = round(seconds(word, MAX_SLEEP_SECONDS) * 1000)
+    return notes_on_interlude(shell.session.sleep(milliseconds, f":sleep {word}"))
 
 
 @meta_command(
