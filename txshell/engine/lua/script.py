@@ -51,7 +51,7 @@ def _flags(source: bytes) -> tuple[str, ...]:
     if not newline or b"\0" in line:
         raise CommandError("ERR Invalid script shebang")
     try:
-        language, *options = map(to_text, split_line(to_text(line)).argv)
+        language, *options = map(to_text, split_line(to_text(line), comments=False).argv)
     except BadQuoting:
         raise CommandError("ERR Invalid engine in script shebang") from None
     if language != "#!lua":
