@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import islice
 
 from txshell.engine.failures import CommandError, syntax_error, wrong_arity
 from txshell.protocol.replies import Argv, to_text
@@ -105,7 +106,7 @@ class Options:
         return self.values(1)[0]
 
     def values(self, count: int) -> list[bytes]:
-        taken = [word for _, word in zip(range(count), self._words, strict=False)]
+        taken = list(islice(self._words, count))
         if len(taken) < count:
             raise syntax_error()
         return taken

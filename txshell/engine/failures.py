@@ -1,7 +1,7 @@
 """How a handler answers with an error: it raises one of these, from however deep it is."""
 
 from txshell.engine.events import Refusal
-from txshell.protocol.replies import OWN_ERROR_CODE, Error
+from txshell.protocol.replies import OWN_ERROR_CODE, Argv, Error, to_text
 
 OURS = "this is txshell's limit, not Redis's"
 
@@ -36,6 +36,14 @@ def wrong_type() -> CommandError:
 
 def wrong_arity(name: str) -> CommandError:
     return CommandError(f"ERR wrong number of arguments for '{name}' command")
+
+
+def wrong_subcommand_arity(argv: Argv) -> CommandError:
+    """For a subcommand that counts its optional arguments itself."""
+    return CommandError(
+        f"ERR unknown subcommand or wrong number of arguments for '{to_text(argv[1])}'."
+        f" Try {to_text(argv[0]).upper()} HELP."
+    )
 
 
 def not_simulated(what: str) -> OwnError:

@@ -17,7 +17,7 @@ def check_string_size(size: int) -> None:
     if size > _REDIS_MAX_STRING_BYTES:
         raise CommandError("ERR string exceeds maximum allowed size (proto-max-bulk-len)")
     if size > MAX_STRING_BYTES:
-        raise past_limit(f"a string cannot grow past {MAX_STRING_BYTES >> 20} MB")
+        raise past_limit(f"a string cannot grow past {MAX_STRING_BYTES // MEGABYTE} MB")
 
 
 def check_reply_items(count: int) -> None:
@@ -31,6 +31,6 @@ def bounded_reply(items: Iterable[bytes | None]) -> list[bytes | None]:
     for item in items:
         size += len(item or b"")
         if size > MAX_REPLY_BYTES:
-            raise past_limit(f"this reply would be larger than {MAX_REPLY_BYTES >> 20} MB")
+            raise past_limit(f"this reply would be larger than {MAX_REPLY_BYTES // MEGABYTE} MB")
         reply.append(item)
     return reply

@@ -1,5 +1,6 @@
 """From an argv to its command, with Redis's errors for a wrong name or argument count."""
 
+from txshell.engine.arguments import c_string
 from txshell.engine.failures import CommandError, not_simulated, wrong_arity
 from txshell.engine.redis_names import REDIS_NAMES, is_redis_name
 from txshell.engine.registry import COMMANDS, CONTAINERS, Command, command_named
@@ -50,10 +51,10 @@ def _missing(argv: Argv) -> CommandError:
     for argument in argv[1:]:
         if len(shown) >= _QUOTED_BYTES:
             break
-        shown += b"'%s' " % argument[: _QUOTED_BYTES - len(shown)].partition(b"\0")[0]
+        shown += b"'%s' " % c_string(argument[: _QUOTED_BYTES - len(shown)])
     arguments = f", with args beginning with: {to_text(shown)}" if shown else ""
     return NoSuchCommand(f"ERR unknown command '{_cut(argv[0])}'{arguments}")
 
 
 def _cut(word: bytes) -> str:
-    return to_text(word[:_QUOTED_BYTES].partition(b"\0")[0])
+    return to_text(c_string(word[:_QUOTED_BYTES]))

@@ -17,7 +17,6 @@ MAX_SLOW_ENTRIES = 10_000
 MAX_UNSHOWN_LINES = 1_000  # for a monitor that is typed here
 
 _SLOW_WORDS, _SLOW_BYTES = 32, 128  # how much of a command the slow log keeps
-_REDACTED = b"(redacted)"
 _READ_WITHOUT_KEYS = frozenset({"DBSIZE", "KEYS", "RANDOMKEY", "SCAN"})
 
 
@@ -52,7 +51,7 @@ class Observer:
             return
         client = call.client
         sender = (b"", b"") if call.in_script else (client.peer.encode(), client.given_name)
-        argv = _abridged(_redacted(call.argv))
+        argv = _abridged(masked(call.argv))
         seconds = call.engine.now // 1000
         self.slow.appendleft(
             SlowEntry(self._slow_entries_made, seconds, microseconds, argv, *sender)
@@ -64,7 +63,7 @@ class Observer:
     def tell_monitors(self, call: Call) -> None:
         seconds, milliseconds = divmod(call.engine.now, 1000)
         sender = "lua" if call.in_script else call.client.peer
-        words = " ".join(map(quote, _redacted(call.argv)))
+        words = " ".join(map(quote, masked(call.argv)))
         line = Status(f"{seconds}.{milliseconds:03}000 [{call.client.database} {sender}] {words}")
         for monitor in self.monitors:
             if monitor.address or len(monitor.outbox) < MAX_UNSHOWN_LINES:
@@ -85,13 +84,6 @@ class Observer:
 def touches_data(command: Command) -> bool:
     has_keys = command.find_keys or (command.scriptable and key_range(command.parts)[0])
     return bool(command.write or has_keys or command.name in _READ_WITHOUT_KEYS)
-
-
-def _redacted(argv: Argv) -> Argv:
-    if argv[0].upper() == b"AUTH":
-        return argv[0], *[_REDACTED] * (len(argv) - 1)
-    pairs = zip(argv, masked(argv), strict=True)
-    return tuple(word if word is public else _REDACTED for word, public in pairs)
 
 
 def _abridged(argv: Argv) -> Argv:

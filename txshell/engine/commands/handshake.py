@@ -5,7 +5,7 @@ import re
 from txshell.engine.arguments import integer
 from txshell.engine.call import Call
 from txshell.engine.client import Client
-from txshell.engine.failures import CommandError, syntax_error
+from txshell.engine.failures import CommandError, syntax_error, wrong_subcommand_arity
 from txshell.engine.registry import Command, command
 from txshell.i18n import msg
 from txshell.protocol.replies import OK, Argv, Map, Reply, to_text
@@ -166,10 +166,7 @@ def _label(word: bytes, what: str) -> bytes:
 )
 def function_flush(call: Call, *modes: bytes) -> Reply:
     if len(modes) > 1:
-        raise CommandError(
-            f"ERR unknown subcommand or wrong number of arguments for '{to_text(call.argv[1])}'."
-            " Try FUNCTION HELP."
-        )
+        raise wrong_subcommand_arity(call.argv)
     if modes and modes[0].upper() not in (b"ASYNC", b"SYNC"):
         raise CommandError("ERR FUNCTION FLUSH only supports SYNC|ASYNC option")
     return OK

@@ -6,7 +6,7 @@ from itertools import islice
 from txshell.engine.arguments import integer, integer_between
 from txshell.engine.call import Call
 from txshell.engine.client import Client
-from txshell.engine.failures import CommandError, syntax_error
+from txshell.engine.failures import CommandError, syntax_error, wrong_subcommand_arity
 from txshell.engine.registry import command
 from txshell.i18n import msg
 from txshell.protocol.replies import (
@@ -53,10 +53,7 @@ def monitor(call: Call) -> Reply:
 )
 def slowlog_get(call: Call, word: bytes = b"10", *extra: bytes) -> Reply:
     if extra:
-        raise CommandError(
-            f"ERR unknown subcommand or wrong number of arguments for '{to_text(call.argv[1])}'."
-            " Try SLOWLOG HELP."
-        )
+        raise wrong_subcommand_arity(call.argv)
     count = integer_between(word, -1, complaint="ERR count should be greater than or equal to -1")
     return [
         list(entry) for entry in islice(call.engine.observer.slow, None if count < 0 else count)
@@ -116,10 +113,7 @@ def client_info(call: Call) -> Reply:
 )
 def client_unblock(call: Call, word: bytes, *how: bytes) -> Reply:
     if len(how) > 1:
-        raise CommandError(
-            f"ERR unknown subcommand or wrong number of arguments for '{to_text(call.argv[1])}'."
-            " Try CLIENT HELP."
-        )
+        raise wrong_subcommand_arity(call.argv)
     reply = _UNBLOCKED_WITH.get(how[0].upper() if how else b"TIMEOUT")
     if reply is None:
         raise CommandError("ERR CLIENT UNBLOCK reason should be TIMEOUT or ERROR")

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from txshell.engine import busy
-from txshell.engine.arguments import as_integer, integer
+from txshell.engine.arguments import counted_keys, integer
 from txshell.engine.call import Call
 from txshell.engine.failures import CommandError
 from txshell.engine.lua.script import Script, read_script
@@ -17,8 +17,7 @@ _EXAMPLE_DIGEST = "e0e1f9fabfc9d4800c877a703b823ac0578ff8db"
 
 
 def _declared_keys(argv: Argv) -> Sequence[bytes]:
-    count = as_integer(argv[2]) or 0
-    return argv[3 : 3 + count] if 0 < count <= len(argv) - 3 else ()
+    return counted_keys(argv, 2)
 
 
 @command(

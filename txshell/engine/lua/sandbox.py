@@ -46,10 +46,6 @@ _VERDICTS: dict[bytes, Callable[[], OwnError]] = {
 }
 
 
-class ScriptFailed(CommandError):
-    """The script raised an error, and did not catch it."""
-
-
 class Sandbox:
     def __init__(self, functions: Sequence[bytes], constants: Mapping[bytes, LuaValue]) -> None:
         self.runtime = LuaRuntime(
@@ -102,7 +98,7 @@ class Sandbox:
             stop.whereabouts = _whereabouts(script, ended[2])
             raise
         if outcome == b"failed":
-            raise ScriptFailed(f"{c_text(result)} {_whereabouts(script, place[0])}")
+            raise CommandError(f"{c_text(result)} {_whereabouts(script, place[0])}")
         return result
 
     def _unless_halted(self, outcome: bytes, *details: LuaValue) -> tuple[LuaValue, ...]:
