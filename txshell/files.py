@@ -19,6 +19,11 @@ def data_folder() -> Path:
     return user_data_path("txshell-tutor", appauthor=False)
 
 
+def with_home(name: str) -> str:
+    """A file's name as typed at our prompt, where no system shell has expanded its `~`."""
+    return os.path.expanduser(name)  # noqa: PTH111  (Path's raises for an unknown user)
+
+
 def read_text(path: Path | str, max_bytes: int) -> str:
     """A UTF-8 file, or standard input for `-`, without a BOM and with plain line ends."""
     try:
@@ -35,7 +40,8 @@ def read_text(path: Path | str, max_bytes: int) -> str:
     try:
         text = data.decode("utf-8-sig")
     except UnicodeDecodeError as error:
-        raise _not_utf8(path, data.count(b"\n", 0, error.start) + 1) from None
+        # `start` counts from after the BOM, so it is a place in `object` and not in `data`.
+        raise _not_utf8(path, error.object.count(b"\n", 0, error.start) + 1) from None
     if "\0" in text:
         raise _not_utf8(path, text.count("\n", 0, text.index("\0")) + 1)
     return text.replace("\r\n", "\n").replace("\r", "\n")

@@ -82,6 +82,7 @@ def test_the_output_is_valid_input_and_explains_only_in_comments(options):
         (b":learn\n", "script.tx:1: That command needs a prompt"),
         ("PING".encode("utf-16"), "not UTF-8"),
         ("PING\nSET k 小明".encode("gbk"), "script.tx:2: This is not UTF-8"),
+        (b"\xef\xbb\xbfPING\n# \xff", "script.tx:2: This is not UTF-8"),
         (None, "script.tx: Cannot read it"),
     ],
 )

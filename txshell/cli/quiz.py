@@ -16,7 +16,7 @@ from txshell.course.quiz.report import Marker, as_csv, report
 from txshell.course.quiz.results import MAX_LABEL_LENGTH, ResultsFile, is_label, load_results
 from txshell.course.quiz.sitting import Rules, Sitting
 from txshell.errors import UserError
-from txshell.files import refuse_existing, write_file
+from txshell.files import refuse_existing, with_home, write_file
 from txshell.i18n import msg, plural
 from txshell.shell.blocks import Begin, Block, Note, Problem
 from txshell.shell.core import Preferences, Shell
@@ -80,7 +80,7 @@ def begin_quiz(shell: Shell, words: Sequence[str]) -> list[Block]:
         role = word if word in ("review", "exam") else role
         if role in given or word.startswith("-") or {role, *given} >= {"review", "exam"}:
             raise shell.commands[":quiz"].misuse()
-        given[role] = word
+        given[role] = with_home(word) if role == "bank" else word
     bank, count, is_review = given.get("bank"), given.get("count"), "review" in given
     paper = _paper(bank, given.get("topic"), count, None, is_review)
     if not paper.questions:

@@ -1,12 +1,12 @@
 """Puts a shell together for the subcommands that have one."""
 
 import atexit
-import os
 from argparse import Namespace
 from contextlib import closing
 from pathlib import Path
 
 from txshell.cli.arguments import Parser
+from txshell.files import with_home
 from txshell.i18n import msg
 from txshell.session.clock import Clock
 from txshell.session.core import Session
@@ -54,7 +54,7 @@ def _learn(shell: Shell, name: str | None = None) -> list[Block]:
     from txshell.course.progress import Progress
     from txshell.course.tutor import Tutor
 
-    lessons, first = find(name)
+    lessons, first = find(name and with_home(name))
     return [Begin(Tutor(shell, lessons, Progress(), first))]
 
 
@@ -84,7 +84,7 @@ def _export(shell: Shell, file: str, *options: str) -> list[Block]:
 
     if options:
         one_of(options[0], "--force")
-    path = Path(os.path.expanduser(file))  # noqa: PTH111  (Path's raises for an unknown user)
+    path = Path(with_home(file))
     export(shell, path, overwrite=bool(options))
     return [Note(msg("Wrote {path}.", path=str(path)), automatic=not shell.preferences.interactive)]
 

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from txshell.backends.local import LocalBackend
 from txshell.errors import UserError
-from txshell.files import write_file
+from txshell.files import with_home, write_file
 from txshell.i18n import Text, msg, plural, sentences
 from txshell.labs.aof import AppendOnlyFile
 from txshell.labs.log import wire_size
@@ -71,7 +71,7 @@ def aof(shell: "Shell", *words: str) -> list[Block]:
             return _fix(shell)
         case ["save", file] | ["save", file, "--force"] if file != "--force":
             content = _log_of(backend).encoded()
-            write_file(Path(file), content, overwrite="--force" in words)
+            write_file(Path(with_home(file)), content, overwrite="--force" in words)
             return [Note(msg("Wrote {count} bytes to {file}.", count=len(content), file=file))]
     raise META_COMMANDS[":aof"].misuse()
 

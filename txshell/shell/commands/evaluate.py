@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 from txshell.engine.lua.limits import MAX_SCRIPT_BYTES
 from txshell.errors import UserError
-from txshell.files import read_text
+from txshell.files import read_text, with_home
 from txshell.i18n import msg
 from txshell.protocol.replies import to_bytes
 from txshell.shell.blocks import Block, Note
@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 def evaluate_file(shell: "Shell", file: str, *words: str) -> list[Block]:
     if file == "-":
         raise UserError(msg("`:eval` needs the name of a file."))
-    source = read_text(file, MAX_SCRIPT_BYTES)
+    source = read_text(with_home(file), MAX_SCRIPT_BYTES)
     key_count = words.index(",") if "," in words else len(words)
     keys, arguments = words[:key_count], words[key_count + 1 :]
     blocks = shell.send(tuple(map(to_bytes, ("EVAL", source, str(key_count), *keys, *arguments))))
