@@ -4,7 +4,6 @@ import signal
 from argparse import Namespace
 from collections.abc import Iterator
 from contextlib import contextmanager
-from math import inf
 from pathlib import Path
 from time import monotonic
 
@@ -52,7 +51,7 @@ def add_arguments(parser: Parser) -> None:
 
 def run(arguments: Namespace) -> int:
     bounds = Bounds(arguments.max_steps, arguments.max_states, arguments.max_seconds)
-    if not all(0 < bound <= inf for bound in (bounds.steps, bounds.states, bounds.seconds)):
+    if not all(bound > 0 for bound in (bounds.steps, bounds.states, bounds.seconds)):
         raise UserError(msg("A bound must be greater than 0."))
     if arguments.save:
         _vet_destination(arguments)

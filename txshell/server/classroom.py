@@ -14,6 +14,7 @@ from txshell.shell.activity import Activity
 from txshell.shell.blocks import Block, Echo, Note, Output, Prose
 from txshell.shell.core import Shell
 from txshell.shell.explain import notes_on, notes_on_interlude
+from txshell.shell.names import MOST_PANES
 from txshell.shell.wording import brief_command
 
 # A learner's program sends a burst, and all of it is shown. A benchmark is only counted.
@@ -24,7 +25,6 @@ _STEPS_EARNED_PER_POLL = 5
 _POLLS_PER_COUNT = 20
 _COMMAND_WIDTH = 400
 _NOTICES_KEPT = 20
-_PANES = 4
 _GREETINGS = (b"HELLO", b"AUTH", b"COMMAND DOCS", b"CLIENT SET", b"CLIENT MAINT_NOTIFICATIONS")
 
 
@@ -65,7 +65,7 @@ class Classroom(Activity):
         """A program may be over in a moment, so its pane stays until another needs the room."""
         guests = self._guests()
         gone = [name for name in reversed(self._recent) if name not in guests]
-        room = max(_PANES - 1 - len(guests), 0)
+        room = max(MOST_PANES - 1 - len(guests), 0)
         return TEACHERS_NAME, *sorted([*guests, *gone[:room]])
 
     def submit(self, typed: Typed) -> list[Block]:
@@ -143,7 +143,7 @@ class Classroom(Activity):
     def _step(self, step: Step) -> list[Block]:
         name = step.client
         self._recent.pop(name, None)
-        self._recent = dict.fromkeys([*self._recent, name][-_PANES:])
+        self._recent = dict.fromkeys([*self._recent, name][-MOST_PANES:])
         prompt = format_prompt(name, step.database, step.in_transaction)
         echo = Echo(name, prompt, brief_command(step.argv, _COMMAND_WIDTH), step.number)
         reply: Block

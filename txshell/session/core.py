@@ -15,6 +15,7 @@ from txshell.engine.allowance import bound
 from txshell.engine.client import Client
 from txshell.engine.events import Refusal, Refused, ScriptHeld, ScriptRan, Step
 from txshell.errors import UserError
+from txshell.files import MEGABYTE
 from txshell.i18n import Text, msg
 from txshell.labs.events import Waited
 from txshell.protocol.replies import Argv
@@ -23,7 +24,7 @@ from txshell.session.timeline import Entry, Interlude, Timeline
 
 CHECKPOINT_EVERY = 20_000  # steps
 MAX_CHECKPOINTS = 8
-MAX_CHECKPOINT_BYTES = 256 * 2**20
+MAX_CHECKPOINT_BYTES = 256 * MEGABYTE
 
 T = TypeVar("T")
 

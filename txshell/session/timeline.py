@@ -4,11 +4,12 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Any, TypeAlias
 
 from txshell.engine.events import Event, Step
+from txshell.files import MEGABYTE
 from txshell.protocol.replies import Error, Status, Verbatim
 from txshell.records import record
 
 MAX_ENTRIES = 100_000
-MAX_BYTES = 64 * 1024 * 1024
+MAX_BYTES = 64 * MEGABYTE
 
 
 @record

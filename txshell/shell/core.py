@@ -98,7 +98,7 @@ class Shell:
         return [reply, *notes_on(step, self.session)] if self.preferences.notes else [reply]
 
     def show_step(self, step: Step) -> list[Block]:
-        """A step that nobody typed here, such as a real client's, with its command."""
+        """A step that nobody typed here, such as one of a race, with its command."""
         prompt = format_prompt(step.client, step.database, step.in_transaction)
         echo = Echo(step.client, prompt, format_command(step.argv), step.number)
         return [echo, *self.show_reply(step)]

@@ -9,7 +9,7 @@ from txshell.shell import blocks
 from txshell.ui import styles
 from txshell.ui.lines import Line, cells, clipped, cut, padded, split_at_newlines, width_of, wrapped
 from txshell.ui.prose import prose_lines
-from txshell.ui.tables import table_rows
+from txshell.ui.tables import UNLIMITED, table_rows
 
 _WIDEST_BAR = 30
 
@@ -51,7 +51,7 @@ class Pen:
         return [[(own or style, part) for own, part in line] for line in lines]
 
     def one_line(self, text: Text, width: int, style: str = "") -> Line:
-        return clipped(next(iter(self.prose(text, 10**9, style)), []), width)
+        return clipped(next(iter(self.prose(text, UNLIMITED, style)), []), width)
 
     def _words(self, block: blocks.Block, width: int) -> list[Line]:
         bar = "│ " if self.styled else "| "

@@ -27,7 +27,7 @@ class Exchange:
     position: int
     echo: Echo | None
     replies: str = ""
-    # Drawn once for each width, as (width, with a gutter that wide): lines.
+    # Its lines as last drawn, with the widths of the pane and the gutter that they were drawn for.
     drawn: tuple[tuple[int, int], list[Line]] | None = field(default=None, repr=False)
 
     @property

@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 from txshell.errors import UserError
-from txshell.i18n import msg, plural
+from txshell.i18n import Text, msg, plural
 from txshell.labs.network import Pipeline
 from txshell.shell.blocks import Block, Note, Table
 from txshell.shell.lab_notes import milliseconds, trips_and_time
@@ -87,19 +87,19 @@ def _send(shell: "Shell", batch: Pipeline, most: int) -> list[Block]:
 def latency(shell: "Shell", word: str | None = None) -> list[Block]:
     network = shell.session.local(":latency").labs.network
     if word is None:
-        if network.latency is None:
-            return [Note(msg("Trips are not being counted. Try `:latency 50`."))]
         rows = [
             (name, trips_and_time(n, network.time_of(name))) for name, n in network.trips.items()
         ]
-        title = msg("Simulated: a round trip takes {time} ms.", time=milliseconds(network.latency))
-        return [Note(title, details=Table((), rows) if rows else None)]
+        return [Note(_about_latency(network.latency), details=Table((), rows) if rows else None)]
     amount = None if word.lower() == "off" else _read_latency(word)
     shell.session.simulate(f":latency {word.lower()}", lambda b: b.labs.network.set_latency(amount))
+    return [Note(_about_latency(amount), automatic=True)]
+
+
+def _about_latency(amount: float | None) -> Text:
     if amount is None:
-        return [Note(msg("Trips are not being counted. Try `:latency 50`."), automatic=True)]
-    text = msg("Simulated: a round trip takes {time} ms.", time=milliseconds(amount))
-    return [Note(text, automatic=True)]
+        return msg("Trips are not being counted. Try `:latency 50`.")
+    return msg("Simulated: a round trip takes {time} ms.", time=milliseconds(amount))
 
 
 def _read_latency(word: str) -> float:

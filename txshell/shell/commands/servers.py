@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from txshell.backends.local import LocalBackend
 from txshell.i18n import Text, msg, sentences
 from txshell.labs.deployment import Deployment
 from txshell.shell.blocks import Block, Note
@@ -86,11 +85,7 @@ def failover(shell: "Shell") -> list[Block]:
 def cluster(shell: "Shell", word: str | None = None) -> list[Block]:
     if word:
         setting = one_of(word, "on", "off")
-
-        def switch(backend: LocalBackend) -> None:
-            backend.labs.set_cluster(setting == "on")
-
-        shell.session.simulate(f":cluster {setting}", switch)
+        shell.session.simulate(f":cluster {setting}", lambda b: b.labs.set_cluster(setting == "on"))
     if shell.session.local(":cluster").engine.config.cluster_enabled:
         text = msg("Simulated: one cluster node owns all 16384 slots. `:keys` shows each key's.")
     else:

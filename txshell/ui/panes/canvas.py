@@ -29,9 +29,9 @@ class _Canvas(UIControl):
         return UIContent(lambda number: fragments(lines[number]), len(lines), show_cursor=False)
 
 
-def canvas(paint: Painter, width: int | None = None) -> Window:
+def canvas(paint: Painter) -> Window:
     """As tall as its lines, or less where the room is short."""
-    return Window(_Canvas(paint), width=width, dont_extend_height=True)
+    return Window(_Canvas(paint), dont_extend_height=True)
 
 
 def fixed(lines: list[Line]) -> Window:
