@@ -196,6 +196,13 @@ def test_a_listed_mistake_ends_a_task(sit):
     assert misses() == {"other/bank/add": 0}
 
 
+def test_a_task_that_is_too_long_to_mark_stays_open_after_a_mistake(sit):
+    talk = sit("add")
+    assert "at most 100" in talk("99 PING", "2 INCRBY n 5")
+    assert "at most 100" in talk(":keys")
+    assert "Right." in talk(":retry", "MULTI", "INCRBY n 5", "EXEC")
+
+
 def test_a_task_cannot_be_undone_into_its_setup_but_can_be_retried(sit):
     talk = sit("add")
     assert "no `:undo`" in talk(":undo")

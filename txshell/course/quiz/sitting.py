@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import takewhile
 
 from txshell.course.progress import Progress
 from txshell.course.quiz import feedback
@@ -158,7 +159,7 @@ class Sitting(Activity):
         if self._rules.is_exam:
             return blocks
         if attempt.mistakes_made:  # its feedback comes with the verdict
-            blocks = blocks[: [isinstance(block, Verdict) for block in blocks].index(True)]
+            blocks = list(takewhile(lambda block: not isinstance(block, Verdict), blocks))
         return blocks + (self._done(self.shell) if attempt.passed or attempt.mistakes_made else [])
 
     def _take(self, question: Question, answer: str) -> list[Block]:
