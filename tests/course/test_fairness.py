@@ -144,6 +144,12 @@ def test_the_rival_acts_once_at_its_moment_and_again_after_undo(trying):
     assert "Done." in talk("MULTI", "EXEC")
 
 
+@pytest.mark.parametrize(("times", "moves"), [("0", 0), ("2", 2), ("1..", 3)])
+def test_the_rival_acts_as_often_as_the_lesson_says(trying, times, moves):
+    talk = trying(RIVAL.replace("  rival:\n", f"  rival:\n    times: {times}\n"), "WATCH stock")
+    assert sum("a rival:" in talk("GET stock") for _ in range(3)) == moves
+
+
 def test_a_script_is_judged_on_further_cases_and_shown_the_one_it_fails(trying):
     line = "EVAL \"return (redis.call('get', KEYS[1]){}) + 0 {} ARGV[1] + 0\" 1 stock 1".format
     talk = trying(SCRIPT, "SET stock 5")

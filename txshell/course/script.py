@@ -1,4 +1,4 @@
-"""The commands inside a lesson file. They may do no more than a learner's could, less files."""
+"""The commands inside a lesson file. They may not touch files, or end the shell."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass

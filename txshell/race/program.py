@@ -61,10 +61,8 @@ class Program:
         self.names: tuple[str, ...] = judge.names if judge else self._names(clients)
 
     @classmethod
-    def load(
-        cls, path: Path | str, *, clients: int | None = None, judge: "Program | None" = None
-    ) -> "Program":
-        return cls(read_text(path, MAX_PROGRAM_BYTES), str(path), clients=clients, judge=judge)
+    def load(cls, path: Path | str, *, clients: int | None = None) -> "Program":
+        return cls(read_text(path, MAX_PROGRAM_BYTES), str(path), clients=clients)
 
     def set_up(self, send: Send, name: str) -> None:
         status = self._run_through(self._setup, "setup", send, name)

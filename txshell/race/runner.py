@@ -63,7 +63,7 @@ class Stop:
 class Runner:
     """There is one `r`, so that a script which `setup` registers works in every client."""
 
-    def __init__(self, module: ModuleType, folder: str | None) -> None:
+    def __init__(self, module: ModuleType, folder: str) -> None:
         self.pool = Pool()
         self.redis = redis.Redis(connection_pool=self.pool)
         self.variables = ModuleVariables()
@@ -76,7 +76,7 @@ class Runner:
     def importable(self) -> Iterator[None]:
         """As when Python runs a file: it is a module, and can import the files beside it."""
         path = sys.path
-        sys.path = [self._folder, *path] if self._folder else path
+        sys.path = [self._folder, *path]
         sys.modules[self._module.__name__] = self._module
         try:
             yield

@@ -24,7 +24,7 @@ _MOST_STEPS_SEARCHED = 300  # past this, looking for a way to finish would be fe
 class Rival:
     after: Pattern
     sends: Script
-    times: int
+    times: float  # infinite for a range with no end
     says: Text
 
 
@@ -41,6 +41,10 @@ class Goal:
     solutions: Sequence[Script]  # the model one first
     mistakes: Sequence[Mistake] = ()
     rivals: Sequence[Rival] = ()
+
+    @property
+    def rival_clients(self) -> set[str]:
+        return {name for rival in self.rivals for name in rival.sends.clients}
 
 
 def recording(shell: Shell) -> RecordingSession:
@@ -122,10 +126,9 @@ class Attempt:
     def _free_roles(self) -> list[str]:
         """The clients whose part anyone may play: not the rival, nor one that is in mid-task."""
         session = self.shell.session
-        rivals = {name for rival in self.goal.rivals for name in rival.sends.clients}
         return [
             name
-            for name in sorted(self.goal.solutions[0].clients - rivals)
+            for name in sorted(self.goal.solutions[0].clients - self.goal.rival_clients)
             if not (session.client(name).in_transaction or session.client(name).watches)
         ]
 
@@ -180,7 +183,7 @@ class Attempt:
 
     def _lost_to_rival(self, moves: Sequence[Fact]) -> bool:
         """The task means this nil to happen, so it is no sign that the learner is astray."""
-        rivals = {name for rival in self.goal.rivals for name in rival.sends.clients}
+        rivals = self.goal.rival_clients
         aborted = moves[-1].event(TransactionAborted)
         return bool(aborted and any(b.cause and b.cause.client in rivals for b in aborted.breaks))
 
@@ -215,16 +218,9 @@ class Attempt:
 
     def _would_pass(self, lines: Sequence[Typed], cast: Cast) -> bool:
         trial = copy(self)
-        history = min(
-            [
-                self.start,
-                *(
-                    step
-                    for c in self.shell.session.backend.clients.values()
-                    for step in c.watches.values()
-                ),
-            ]
-        )
+        clients = self.shell.session.backend.clients.values()
+        # The copy must remember the reads made under a watch that is older than the task.
+        history = min([self.start, *(step for c in clients for step in c.watches.values())])
         trial.shell = Shell(recording(self.shell).fork(history), Preferences(notes=False))
         trial._rival_moves = list(self._rival_moves)
         for typed in lines:

@@ -1,5 +1,6 @@
 """`do` and `challenge`: the learner types real commands until the goal holds."""
 
+import math
 from collections.abc import Callable, Iterator, Sequence
 
 from txshell.course.amounts import amount_at
@@ -151,9 +152,10 @@ def _read_mistake(node: Node) -> Mistake:
 
 def _read_rival(node: Node) -> Rival:
     given = node.fields(["after", "sends"], ["times", "say"])
+    most = amount_at(given["times"]).most if "times" in given else 1
     return Rival(
         read_pattern(given["after"]),
         read_lesson_script(given["sends"]),
-        int(amount_at(given["times"]).most or 10**6) if "times" in given else 1,
+        math.inf if most is None else int(most),
         given["say"].text() if "say" in given else msg("Meanwhile, a rival:"),
     )

@@ -94,7 +94,7 @@ class Trial:
         return None
 
     def _first_difference(self, moves: Sequence[Move], lesson: Lesson) -> Note | None:
-        """Later replies would only differ because of it."""
+        """Plays the moves, and stops at a difference: later ones would only follow from it."""
         steps = [move.entry for move in moves if isinstance(move.entry, Step)]
         uses_cache = any(map(portability.needs_empty_script_cache, steps))
         self._begin(uses_cache)

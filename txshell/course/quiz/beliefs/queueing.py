@@ -67,7 +67,7 @@ class ReadsAnswerAtOnce(World):
 
 
 class DiscardUndoes(World):
-    """Straight after an EXEC, that is."""
+    """A DISCARD straight after an EXEC takes the transaction back."""
 
     def __init__(self, scenario: Scenario) -> None:
         super().__init__(scenario)

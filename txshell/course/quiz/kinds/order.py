@@ -11,7 +11,6 @@ from txshell.course.quiz.foreseen import foreseen_in
 from txshell.course.quiz.kinds.predict import one_line
 from txshell.course.quiz.question import MOST_CHOICES, Mark, Option, Question, Unreadable
 from txshell.course.quiz.scenario import Line, Scenario, World, listing
-from txshell.course.quiz.variation import Variation
 from txshell.i18n import Text, joined, msg, sentences
 
 MAX_STEPS = 9  # so that each has one digit, and an answer needs no separators
@@ -29,7 +28,7 @@ def make(draft: Draft) -> Question:
     if len(lanes) < 2 or len(scenario.steps) > MAX_STEPS:
         problem = msg("Give two or more clients, and at most {limit} steps.", limit=MAX_STEPS)
         raise draft.entry.fields["scenario"].error(problem)
-    puzzle = _Puzzle(draft, variation, scenario, lanes)
+    puzzle = _Puzzle(draft, scenario, lanes)
 
     orders = [tuple(puzzle.steps), *(draft.dice.interleaved(*lanes) for _ in range(_ORDERS_TRIED))]
     results = {order: puzzle.result(order) for order in dict.fromkeys(map(tuple, orders))}
@@ -70,11 +69,8 @@ _TASK = msg(
 
 
 class _Puzzle:
-    def __init__(
-        self, draft: Draft, variation: Variation, scenario: Scenario, lanes: list[list[Line]]
-    ) -> None:
+    def __init__(self, draft: Draft, scenario: Scenario, lanes: list[list[Line]]) -> None:
         self._foreseen = foreseen_in(draft.entry, [""])
-        self._variation = variation
         self._scenario = scenario
         self._lanes = lanes
         self.steps = [step for lane in lanes for step in lane]

@@ -72,7 +72,7 @@ class Work:
 
 
 def _repeats(line: str) -> int:
-    """How often a line such as `3 INCR n` is sent; 0 for any other."""
+    """How often a line such as `3 INCR n` is sent; 0 for a line with no count."""
     try:
         count, _, *_ = split_line(line).argv
         return max(int(count), 1)
