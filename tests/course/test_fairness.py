@@ -3,6 +3,7 @@
 import pytest
 
 from tests.support.lessons import learning, write_lesson
+from tests.support.playing import txshell
 from txshell.course.answers import read_answer
 from txshell.protocol.replies import NULL_ARRAY, OK, Error
 from txshell.shell.blocks import Verdict
@@ -175,3 +176,9 @@ def test_a_script_is_judged_on_further_cases_and_shown_the_one_it_fails(trying):
 )
 def test_a_prediction_is_read_by_its_meaning(reply, right, wrong):
     assert [text for text in right + wrong if read_answer(text, ()).fits(reply)] == right
+
+
+def test_a_long_detour_is_not_called_a_wreck():
+    shown = txshell("learn", "watch-conflict", stdin="301 PING\nMULTI\nEXEC\n").stdout
+    assert "Not yet." in shown
+    assert "is closed from here" not in shown

@@ -193,7 +193,7 @@ class Attempt:
         That it shrinks shows progress. That there is none shows a wrecked state.
         """
         if self.shell.session.timeline.position - self.start > _MOST_STEPS_SEARCHED:
-            return float("inf")
+            return _MOST_STEPS_SEARCHED  # unknown, which is not to say that there is none
         solutions = [_with_clients(solution) for solution in self.goal.solutions]
         tails = [lines[first:] for lines in solutions for first in range(len(lines))]
         cast = self._likeliest_cast()
