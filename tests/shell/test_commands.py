@@ -28,6 +28,13 @@ def test_looking_shows_the_state_and_is_no_step(talk):
     assert talk("EXEC") == "1) (integer) 4"
 
 
+def test_the_mark_follows_a_select_inside_a_transaction():
+    talk = Talk()
+    talk("SET k old", "MULTI", "SET n 1", "SELECT 2", "SET k new", "EXEC")
+    marked = [row for row in talk(":keys").splitlines() if row.startswith("*")]
+    assert [row.split(" | ")[3] for row in marked] == ['"1"', '"new"']
+
+
 def test_a_watcher_is_dirty_before_its_exec(talk):
     assert "DIRTY" not in talk(":watches")
     assert "DIRTY" in talk("B> INCR stock", ":watches")

@@ -108,3 +108,8 @@ def command_named(argv: Sequence[bytes]) -> Command | None:
         return COMMANDS.get(name + b" " + argv[1].upper())
     found = COMMANDS.get(name)
     return found if found and found.name_length == 1 else None
+
+
+def keys_named(argv: Argv) -> Sequence[bytes]:
+    command = command_named(argv) if argv else None
+    return command.keys(argv) if command else ()

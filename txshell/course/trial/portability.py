@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from txshell.engine.events import Ran, Refused, ScriptRan, Step, TransactionRan
-from txshell.engine.registry import command_named
+from txshell.engine.registry import command_named, keys_named
 from txshell.i18n import Text, msg
 from txshell.protocol.layout import format_reply
 from txshell.protocol.quoting import format_command
@@ -47,8 +47,7 @@ def needs_empty_script_cache(step: Step) -> bool:
 
 def keys_touched(step: Step) -> set[bytes]:
     """Those it names too, since a server that disagrees may write where the engine declined."""
-    command = command_named(step.argv)
-    return {*step.written, *(command.keys(step.argv) if command else ())}
+    return {*step.written, *keys_named(step.argv)}
 
 
 def agree(step: Step, real: Reply, lag: float) -> bool:

@@ -3,13 +3,12 @@
 from collections.abc import Iterator, Sequence
 
 from txshell.course.amounts import as_number
-from txshell.course.judging.facts import keys_named
 from txshell.course.quiz.beliefs.errors import Rewinding
 from txshell.course.quiz.beliefs.queueing import Locking
 from txshell.course.quiz.scenario import Line, Scenario, World
 from txshell.engine.client import Client
 from txshell.engine.events import Ran, TransactionAborted, TransactionRan, WatchBroken
-from txshell.engine.registry import command_named
+from txshell.engine.registry import command_named, keys_named
 from txshell.engine.values import contents
 from txshell.protocol.replies import NULL_ARRAY, Reply
 
