@@ -120,6 +120,19 @@ steps:
                 inside: [{reads: "balance:ann"}, {writes: "balance:ann"}]
                 changes: {"balance:ann": -120, "balance:bob": 120}
                 sets: {"receipt:7": {amount: 120}}
+            - script:
+                - case: {en: ann has too little, zh: ann 的余额不够}
+                  commands: |
+                    A> MSET balance:ann 119 balance:bob 40
+                    A> EVAL $SCRIPT $ARGUMENTS
+                    A> MGET balance:ann balance:bob
+                    [119, 40]
+                - case: {en: ann has just enough, zh: ann 的余额刚好够}
+                  commands: |
+                    A> MSET balance:ann 120 balance:bob 40
+                    A> EVAL $SCRIPT $ARGUMENTS
+                    A> MGET balance:ann balance:bob
+                    [0, 160]
       - data: {"balance:bob": 160}
     hints:
       - en: Watch and read the payer. Then queue three writes.

@@ -140,6 +140,19 @@ steps:
                 inside: [{reads: seats}, {writes: seats}]
                 changes: {seats: -1}
                 writes: guests
+            - script:
+                - case: {en: no seat is left, zh: 没有座位了}
+                  commands: |
+                    A> SET seats 0
+                    A> EVAL $SCRIPT $ARGUMENTS
+                    A> SCARD guests
+                    0
+                - case: {en: one seat is left, zh: 只剩一个座位}
+                  commands: |
+                    A> SET seats 1
+                    A> EVAL $SCRIPT $ARGUMENTS
+                    A> SCARD guests
+                    1
       - any_of:
           - - data: {seats: 0, guests: [ann, bob, you]}
           - - data: {seats: 1, guests: [ann, you]}
@@ -191,7 +204,7 @@ steps:
           A> GET seats
           A> DECR seats
       - when:
-          step: {writes: seats, not: {guarded: seats}}
+          step: {ending: ran, writes: seats, not: {guarded: seats}}
         say:
           en: You were lucky that a seat was left. Nothing guarded your check. Type `:retry`.
           zh: 还剩一个座位是你运气好，你的检查并没有受到保护。输入 `:retry` 重来。

@@ -114,6 +114,21 @@ steps:
                 in: script
                 inside: [{reads: "best:ann"}, {writes: "best:ann"}]
                 sets: {"best:ann": 90, records: {ann: 90}}
+            - script:
+                - case: {en: ann has done better before, zh: ann 以前得过更高的分}
+                  commands: |
+                    A> SET best:ann 95
+                    A> ZADD records 95 ann
+                    A> EVAL $SCRIPT $ARGUMENTS
+                    A> GET best:ann
+                    95
+                - case: {en: ann wins by one point, zh: ann 只比原纪录高 1 分}
+                  commands: |
+                    A> SET best:ann 89
+                    A> ZADD records 89 ann
+                    A> EVAL $SCRIPT $ARGUMENTS
+                    A> GET best:ann
+                    90
     hints:
       - en: Now there is a decision, so there must be a watch. Which key does it rest on?
         zh: 这回有判断了，所以必须监视。判断依据的是哪个键？

@@ -137,13 +137,21 @@ steps:
                 - {option: IFEQ, sets: {"lock:u2": nil}}
           - - in_order:
                 - {writes: "balance:u2"}
-                - {in: script, reads: "lock:u2", sets: {"lock:u2": nil}}
-          - - in_order:
-                - {writes: "balance:u2"}
                 - {ending: clean, guarded: "lock:u2", sets: {"lock:u2": nil}}
           - - step: {writes: "balance:u2", guarded: "lock:u2", sets: {"lock:u2": nil}}
           - - step: {writes: "balance:u2", option: IFEQ, sets: {"lock:u2": nil}}
-          - - step: {writes: "balance:u2", in: script, reads: "lock:u2", sets: {"lock:u2": nil}}
+          - - any_of:
+                - - in_order:
+                      - {writes: "balance:u2"}
+                      - {in: script, reads: "lock:u2", sets: {"lock:u2": nil}}
+                - - step: {writes: "balance:u2", in: script, reads: "lock:u2", sets: {"lock:u2": nil}}
+            - script:
+                - case: {en: the lock has passed to somebody else, zh: 锁已经到了别人手里}
+                  commands: |
+                    A> MSET lock:u2 a-stranger balance:u2 100
+                    A> EVAL $SCRIPT $ARGUMENTS
+                    A> GET lock:u2
+                    a-stranger
         expect:
           en: After the withdrawal, free the lock in one step that checks your token.
           zh: 取款之后再释放锁，核对令牌和删除要一步完成。

@@ -111,6 +111,10 @@ steps:
         用一个不出任何错误的事务，从 `acc:x` 向 `acc:y` 转账，把这条规则打破。
     goal:
       - step: {ending: clean, changes: {"acc:x": ..-1, "acc:y": 1..}}
+      - total: {of: ["acc:x", "acc:y"], is: 70}
+        expect:
+          en: A transfer credits what it debits, so the total of the two should stay 70.
+          zh: 转账时扣多少就要加多少，所以两个账户的总和应当仍是 70。
       - data: {"acc:x": ..-1}
     hints:
       - en: Transfer more than there is.

@@ -118,11 +118,10 @@ steps:
     challenge:
       en: |
         Sell one ticket, if there is one: take 1 from `tickets` and add 1 to `sold`. The crowd is so
-        thick that no watch will ever hold. Your way will also be tried with no tickets left;
-        wherever you list both keys, put `tickets` first.
+        thick that no watch will ever hold. Your way will also be tried with no tickets left.
       zh: |
         有票的话就卖出一张：`tickets` 减 1，`sold` 加 1。抢票的人太多，任何监视都撑不到 EXEC。
-        你的写法还要经得起没票的情况。需要同时列出这两个键时，请把 `tickets` 放在前面。
+        你的写法还要经得起没票的情况。
     rival:
       after: {command: MULTI}
       times: 1..
@@ -136,7 +135,7 @@ steps:
               zh: 最后一张票
             commands: |
               A> MSET tickets 1 sold 49
-              A> EVAL $SCRIPT 2 tickets sold 1
+              A> EVAL $SCRIPT $ARGUMENTS
               A> MGET tickets sold
               [0, 50]
           - case:
@@ -144,7 +143,7 @@ steps:
               zh: 已经售罄
             commands: |
               A> MSET tickets 0 sold 50
-              A> EVAL $SCRIPT 2 tickets sold 1
+              A> EVAL $SCRIPT $ARGUMENTS
               A> MGET tickets sold
               [0, 50]
     hints:

@@ -171,10 +171,10 @@ steps:
       - in_order:
           - {command: CONFIG SET}
           - {ending: clean, changes: {hits: 1}}
-          - {command: SLOWLOG GET, not: {reply: empty}}
+          - {command: SLOWLOG GET, mentions: hits}
         expect:
-          en: With the threshold lowered, add 1 to `hits` in a transaction, and then read the slow log.
-          zh: 调低阈值之后，在事务里给 `hits` 加 1，再去读慢日志。
+          en: With the threshold lowered, add 1 to `hits` in a transaction, and then find it in the slow log.
+          zh: 调低阈值之后，在事务里给 `hits` 加 1，再到慢日志里找到这条记录。
     hints:
       - en: The slow log takes only what is slower than a threshold. `CONFIG GET slowlog*` shows it.
         zh: 慢日志只记录超过阈值的命令。`CONFIG GET slowlog*` 可以查看这个阈值。
@@ -204,6 +204,24 @@ steps:
           A> MULTI
           A> INCR hits
           A> EXEC
+      - when:
+          - config: {slowlog-log-slower-than: 0}
+          - in_order:
+              - {ending: clean, changes: {hits: 1}}
+              - {command: SLOWLOG GET, not: {mentions: hits}}
+        say:
+          en: |
+            Your increment is not among those entries. If it ran before the threshold was 0, run it
+            again; if not, ask for more entries.
+          zh: |
+            这些记录里没有你的自增命令。如果它是在阈值改成 0 之前执行的，就再执行一次；否则请多读几条记录。
+        example: |
+          A> CONFIG SET slowlog-log-slower-than 9999999
+          A> MULTI
+          A> INCR hits
+          A> EXEC
+          A> CONFIG SET slowlog-log-slower-than 0
+          A> SLOWLOG GET
     explain:
       en: The third field is the time in microseconds. Here it is txshell's, and Redis's would be less.
       zh: 第三个字段就是耗时，单位是微秒。这里测的是 txshell，换成 Redis 会更短。

@@ -182,3 +182,10 @@ def test_a_long_detour_is_not_called_a_wreck():
     shown = txshell("learn", "watch-conflict", stdin="301 PING\nMULTI\nEXEC\n").stdout
     assert "Not yet." in shown
     assert "is closed from here" not in shown
+
+
+@pytest.mark.parametrize("goal", ["{ttl: {k: ..10}}", "{step: {expires: {k: ..10}}}"])
+def test_at_most_ten_seconds_is_neither_for_ever_nor_no_key(trying, goal):
+    talk = trying(f"- do: Go.\n  goal: {goal}\n  solution: |\n    SET k 1 EX 5\n", "SET k 1; DEL k")
+    assert "Done." not in talk.said
+    assert "Done." in talk("SET k 1 EX 10")

@@ -52,3 +52,11 @@ def amount_at(node: Node) -> Amount:
     if amount is None:
         raise node.error(msg("A number, or a range such as `1..5` or `2..`, belongs here."))
     return amount
+
+
+def seconds_at(node: Node) -> Amount:
+    """A TTL. `..10` is about keys that expire, so it leaves out TTL's -1 and -2."""
+    amount = amount_at(node)
+    if amount.least is None and amount.admits(0):
+        return Amount(Decimal(0), amount.most)
+    return amount

@@ -2,13 +2,14 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from decimal import Decimal
 from functools import cache
 from typing import TypeAlias
 
-from txshell.course.amounts import Amount, amount_at
+from txshell.course.amounts import Amount, amount_at, seconds_at
 from txshell.course.document import Node
 from txshell.course.judging import clauses as _clauses  # noqa: F401  (declares them all)
-from txshell.course.judging.data import describe_change, describe_held, read_expectations
+from txshell.course.judging.data import describe_change, describe_held, number_in, read_expectations
 from txshell.course.judging.facts import Fact, Held, RecordingSession
 from txshell.course.judging.patterns import Cast, Pattern, all_of, describe, in_order, read_pattern
 from txshell.course.judging.script_cases import first_failure, read_cases
@@ -104,8 +105,8 @@ def _data(node: Node) -> Check:
     return _each_key(wanted, _what_it_holds)
 
 
-def _amounts(node: Node) -> list[tuple[str, Amount]]:
-    return [(key, amount_at(value)) for key, value in node.mapping().items()]
+def _amounts(node: Node, read: Callable[[Node], Amount] = amount_at) -> list[tuple[str, Amount]]:
+    return [(key, read(value)) for key, value in node.mapping().items()]
 
 
 @check("size")
@@ -128,6 +129,28 @@ def _size(node: Node) -> Check:
     return _each_key([wanted(*pair) for pair in _amounts(node)], _what_it_holds)
 
 
+@check("total")
+def _total(node: Node) -> Check:
+    given = node.fields(["of", "is"])
+    keys, amount = given["of"].strings(), amount_at(given["is"])
+    expected = msg(
+        "The total of {keys} should be {amount}.", keys=listed(map(code, keys)), amount=amount.text
+    )
+
+    def judge(evidence: Evidence) -> Shortfall | None:
+        total = Decimal(0)
+        for key in keys:
+            held = evidence.session.held(to_bytes(key))
+            if (number := number_in(held)) is None:
+                return Shortfall(expected, _what_it_holds(key, held))
+            total += number
+        if amount.admits(total):
+            return None
+        return Shortfall(expected, msg("It is {total}.", total=total), is_need_first=True)
+
+    return judge
+
+
 @check("ttl")
 def _ttl(node: Node) -> Check:
     def wanted(key: str, amount: Amount) -> tuple[bytes, Text, Callable[[Held | None], bool]]:
@@ -145,7 +168,7 @@ def _ttl(node: Node) -> Check:
             return msg("`{key}` has no expiry.", key=key)
         return msg("`{key}` expires in {ttl:g} s.", key=key, ttl=held.seconds_left)
 
-    return _each_key([wanted(*pair) for pair in _amounts(node)], found)
+    return _each_key([wanted(*pair) for pair in _amounts(node, seconds_at)], found)
 
 
 _FLAGS: dict[str, tuple[Callable[[Client], object], Text, Text]] = {
@@ -304,8 +327,15 @@ def _any_of(node: Node) -> Check:
         raise node.error(msg("Give at least one check: {names}.", names=", ".join(CHECKS)))
 
     def judge(evidence: Evidence) -> Shortfall | None:
-        shortfalls = [first_shortfall(route, evidence) for route in routes]
-        return shortfalls[0] if all(shortfalls) else None
+        """What is missing is told of the route on which the learner got furthest."""
+        stops = []
+        for route in routes:
+            shortfalls = enumerate(one(evidence) for one in route)
+            stop = next(((held, short) for held, short in shortfalls if short), None)
+            if stop is None:
+                return None
+            stops.append(stop)
+        return max(stops, key=lambda stop: stop[0])[1]
 
     return judge
 
@@ -315,15 +345,20 @@ def _script(node: Node) -> Check:
     cases = read_cases(node)
 
     @cache
-    def judge_source(source: bytes) -> Shortfall | None:
-        failure = first_failure(cases, source)
+    def judge_run(source: bytes, arguments: tuple[bytes, ...]) -> Shortfall | None:
+        failure = first_failure(cases, source, arguments)
         return failure and Shortfall(*failure)
 
     def judge(evidence: Evidence) -> Shortfall | None:
-        events = (e for fact in evidence.facts if not fact.scripted for e in fact.events)
-        sources = [event.source for event in events if isinstance(event, ScriptRan)]
-        if not sources:
+        commands = (ran for fact in evidence.facts if not fact.scripted for ran in fact.commands)
+        runs = [
+            (event.source, tuple(ran.argv[2:]))
+            for ran in commands
+            for event in ran.events
+            if isinstance(event, ScriptRan)
+        ]
+        if not runs:
             return Shortfall(msg("The task needs a script of yours, run with EVAL."))
-        return judge_source(sources[-1])
+        return judge_run(*runs[-1])
 
     return judge

@@ -6,12 +6,12 @@ from dataclasses import fields, is_dataclass
 from enum import Enum
 from typing import Any
 
-from txshell.course.amounts import amount_at, read_amount
+from txshell.course.amounts import read_amount, seconds_at
 from txshell.course.answers import Answer, read_answer
 from txshell.course.document import Node
 from txshell.course.judging.data import Expectation, Gain, read_expectations, read_gains
 from txshell.course.judging.event_wording import deed_that_causes
-from txshell.course.judging.facts import Fact, keys_named
+from txshell.course.judging.facts import Fact
 from txshell.course.judging.patterns import RIVAL, Cast, Clause, clause, in_order, read_pattern
 from txshell.engine.events import (
     Event,
@@ -22,9 +22,9 @@ from txshell.engine.events import (
     TransactionRan,
     TransactionRefused,
 )
-from txshell.engine.registry import all_commands, command_named
+from txshell.engine.registry import all_commands, command_named, keys_named
 from txshell.i18n import Text, code, joined, listed, msg
-from txshell.protocol.replies import Error, to_bytes, to_text
+from txshell.protocol.replies import Error, Reply, to_bytes, to_text
 from txshell.session.timeline import Interlude
 
 
@@ -189,7 +189,7 @@ def _sets_clause(expected: Expectation) -> Clause:
 @clause("expires")
 def _expires(node: Node) -> Iterator[Clause]:
     def clause_for(key: str, seconds: Node) -> Clause:
-        amount = amount_at(seconds)
+        amount = seconds_at(seconds)
 
         def holds(fact: Fact, _: Cast) -> bool:
             after = fact.changes.get(to_bytes(key), (None, None))[1]
@@ -206,6 +206,19 @@ def _reply(node: Node) -> Iterator[Clause]:
     yield Clause(
         msg("get the reply `{reply}`", reply=", ".join(node.strings())),
         lambda fact, _: bool(fact.argv) and answer.fits(fact.reply),
+    )
+
+
+@clause("mentions")
+def _mentions(node: Node) -> Iterator[Clause]:
+    word = to_bytes(node.string())
+
+    def is_in(reply: Reply) -> bool:
+        return any(map(is_in, reply)) if isinstance(reply, list) else reply == word
+
+    yield Clause(
+        msg("get a reply with `{word}` in it", word=node.string()),
+        lambda fact, _: is_in(fact.reply),
     )
 
 

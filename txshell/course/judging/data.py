@@ -140,17 +140,19 @@ class Gain:
         return msg("change {place} by {amount}", amount=amount.text, place=self.place)
 
     def fits(self, change: Change) -> bool:
-        before, after = map(self._number, change)
+        before, after = (number_in(held, self.field) for held in change)
         return (
             before is not None and after is not None and amount_at(self.node).admits(after - before)
         )
 
-    def _number(self, held: Held | None) -> Decimal | None:
-        if self.field is not None:
-            return as_number(to_text(_fields(held).get(self.field, b"0")))
-        if held is None:
-            return Decimal(0)
-        return as_number(to_text(held.contents)) if isinstance(held.contents, bytes) else None
+
+def number_in(held: Held | None, field: bytes | None = None) -> Decimal | None:
+    """What is missing counts as 0, as it does for INCR."""
+    if field is not None:
+        return as_number(to_text(_fields(held).get(field, b"0")))
+    if held is None:
+        return Decimal(0)
+    return as_number(to_text(held.contents)) if isinstance(held.contents, bytes) else None
 
 
 def read_gains(node: Node) -> list[Gain]:

@@ -98,11 +98,6 @@ class Fact:
         return all(_is_relative(ran.argv) for ran in writes)
 
 
-def keys_named(argv: Argv) -> Sequence[bytes]:
-    command = command_named(argv) if argv else None
-    return command.keys(argv) if command else ()
-
-
 def _keys_read(ran: Ran) -> Sequence[bytes]:
     command = command_named(ran.argv)
     if not command or command.write or command.immediate or _is_script(ran):

@@ -8,11 +8,12 @@ from txshell.course.document import Node
 from txshell.course.script import Script, read_lesson_script
 from txshell.engine.events import Step
 from txshell.i18n import Text, msg
-from txshell.protocol.quoting import quote
+from txshell.protocol.quoting import format_command, quote
 from txshell.shell.blocks import Code, Echo, Output, Problem
 from txshell.shell.core import Shell
 
-PLACEHOLDER = "$SCRIPT"
+SCRIPT = "$SCRIPT"
+ARGUMENTS = "$ARGUMENTS"  # what the learner gave after the script: the count, keys and the rest
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,22 +38,25 @@ def _read_case(node: Node) -> Case:
                 problem = msg("Give a reply such as `5`, `OK`, `nil`, `error` or `[1, error]`.")
                 raise script.error(typed, Problem(problem))
             answers[typed.line] = answer
-    if PLACEHOLDER not in script.source or not answers:
+    if SCRIPT not in script.source or not answers:
         raise given["commands"].error(
             msg("A case needs a line such as `A> EVAL $SCRIPT 1 stock`, and a reply to expect.")
         )
     return Case(given["case"].text(), script, answers)
 
 
-def first_failure(cases: Sequence[Case], source: bytes) -> tuple[Text, Text, Code] | None:
+def first_failure(
+    cases: Sequence[Case], source: bytes, arguments: Sequence[bytes]
+) -> tuple[Text, Text, Code] | None:
     """What was expected, what went wrong, and the case as far as it was played."""
+    words = format_command(arguments)
     for case in cases:
         shell, shown = Shell(), []
         for typed in case.script.commands:
-            filled = replace(typed, text=typed.text.replace(PLACEHOLDER, quote(source)))
+            filled = replace(typed, text=_filled(typed.text, quote(source), words))
             for block in case.script.play_item(filled, shell):
                 if isinstance(block, Echo):
-                    shown.append(block.prompt + typed.text.replace(PLACEHOLDER, "<script>"))
+                    shown.append(block.prompt + _filled(typed.text, "<script>", words))
                 elif isinstance(block, Output):
                     shown.append(block.text)
             step = next(reversed(shell.session.timeline), None)
@@ -65,3 +69,8 @@ def first_failure(cases: Sequence[Case], source: bytes) -> tuple[Text, Text, Cod
                     Code("\n".join(shown)),
                 )
     return None
+
+
+def _filled(line: str, script: str, arguments: str) -> str:
+    """Split first, so that a placeholder's name in the learner's own text stays text."""
+    return script.join(part.replace(ARGUMENTS, arguments) for part in line.split(SCRIPT))
