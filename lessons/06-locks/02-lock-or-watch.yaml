@@ -146,12 +146,14 @@ steps:
                       - {in: script, reads: "lock:u2", sets: {"lock:u2": nil}}
                 - - step: {writes: "balance:u2", in: script, reads: "lock:u2", sets: {"lock:u2": nil}}
             - script:
-                - case: {en: the lock has passed to somebody else, zh: 锁已经到了别人手里}
-                  commands: |
-                    A> MSET lock:u2 a-stranger balance:u2 100
-                    A> EVAL $SCRIPT $ARGUMENTS
-                    A> GET lock:u2
-                    a-stranger
+                of: {sets: {"lock:u2": nil}, writes: "lock:u2"}
+                cases:
+                  - case: {en: the lock has passed to somebody else, zh: 锁已经到了别人手里}
+                    commands: |
+                      A> MSET lock:u2 a-stranger balance:u2 100
+                      A> EVAL $SCRIPT $ARGUMENTS
+                      A> GET lock:u2
+                      a-stranger
         expect:
           en: After the withdrawal, free the lock in one step that checks your token.
           zh: 取款之后再释放锁，核对令牌和删除要一步完成。

@@ -86,6 +86,17 @@ def test_a_script_that_does_nothing_cannot_stand_in_for_the_one_that_paid():
     assert not has_passed(talk)
 
 
+def test_the_script_that_freed_the_lock_is_the_one_tried():
+    talk = at_challenge("lock-or-watch")
+    take, read = "SET lock:u2 me NX EX 10", "redis.call('GET', KEYS[1])"
+    free = "redis.call('DEL', KEYS[1])"
+    talk(take, *WITHDRAW, *WITHDRAW, f'EVAL "{read} {free}" 1 lock:u2')
+    talk('EVAL "return 1" 0', f'EVAL "return {read}" 1 lock:u2')
+    assert not has_passed(talk)
+    talk(take, f'EVAL "if {read} == ARGV[1] then {free} end" 1 lock:u2 me')
+    assert has_passed(talk)
+
+
 def test_a_transfer_credits_what_it_debits():
     talk = at_challenge("acid")
     said = talk("MULTI", "DECRBY acc:x 30", "INCRBY acc:y 1", "EXEC")

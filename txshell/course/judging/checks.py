@@ -342,6 +342,10 @@ def _any_of(node: Node) -> Check:
 
 @check("script")
 def _script(node: Node) -> Check:
+    picked = None
+    if isinstance(node.value, dict) and node.value.keys() & {"of", "cases"}:
+        given = node.fields(["of", "cases"])
+        picked, node = read_pattern(given["of"]), given["cases"]
     cases = read_cases(node)
 
     @cache
@@ -350,10 +354,11 @@ def _script(node: Node) -> Check:
         return failure and Shortfall(*failure)
 
     def judge(evidence: Evidence) -> Shortfall | None:
-        commands = (ran for fact in evidence.facts if not fact.scripted for ran in fact.commands)
         runs = [
             (event.source, tuple(ran.argv[2:]))
-            for ran in commands
+            for fact in evidence.facts
+            if (picked.fits(fact, evidence.cast) if picked else not fact.scripted)
+            for ran in fact.commands
             for event in ran.events
             if isinstance(event, ScriptRan)
         ]
