@@ -64,7 +64,7 @@ steps:
       - |
         CLIENTS, BALANCE = 3, 90
     hints:
-      - {en: Which keys does the `if` depend on?, zh: 那个 `if` 依赖哪些键？}
+      - {en: "Which keys does the `if` depend on?", zh: 那个 `if` 依赖哪些键？}
       - {en: "`pipe.watch()` takes several keys.", zh: "`pipe.watch()` 可以接受多个键。"}
     solution: |
       def client(r, me):

@@ -34,7 +34,7 @@ steps:
       zh: 每个客户端先加锁，存入 10，再释放锁。请找出一种会丢存款的顺序。
     program: ../races/lock_ignored.py
     hints:
-      - {en: What does the program do with the reply to its SET NX?, zh: 程序是怎么处理 SET NX 的回复的？}
+      - {en: "What does the program do with the reply to its SET NX?", zh: 程序是怎么处理 SET NX 的回复的？}
       - {en: "Let both read the balance before either writes it. Then let both finish.", zh: 让两人都先读到余额再写，然后让他们各自结束。}
     solution: A A B B A B A B
     explain:

@@ -227,7 +227,7 @@ templates:
 questions:
   - id: what-queued-means
     topic: first-transaction
-    ask: {en: A command has answered QUEUED. What do you know about it?, zh: 一条命令回复了 QUEUED。由此可以知道什么？}
+    ask: {en: "A command has answered QUEUED. What do you know about it?", zh: 一条命令回复了 QUEUED。由此可以知道什么？}
     options:
       - right: {en: Its name is known and it has not run., zh: 命令名是对的，而且它还没有执行。}
       - wrong: {en: It is fully valid and is sure to succeed., zh: 它完全合法，一定会执行成功。}
@@ -281,7 +281,7 @@ questions:
 
   - id: what-discard-is-for
     topic: discard
-    ask: {en: What is DISCARD for?, zh: DISCARD 是做什么用的？}
+    ask: {en: "What is DISCARD for?", zh: DISCARD 是做什么用的？}
     options:
       - right: {en: Dropping a queue that has not run., zh: 丢掉还没执行的队列。}
       - wrong: {en: Taking back the writes of the last EXEC., zh: 撤销上一次 EXEC 的写入。}

@@ -244,7 +244,7 @@ questions:
 
   - id: refused-while-queueing
     topic: execabort
-    ask: {en: Which of these is refused while queueing?, zh: 下面哪种错误在入队时就会被拒绝？}
+    ask: {en: "Which of these is refused while queueing?", zh: 下面哪种错误在入队时就会被拒绝？}
     options:
       - right: {en: A misspelt command name., zh: 命令名拼错了。}
       - wrong: {en: A misspelt option of SET., zh: SET 的选项拼错了。}
@@ -257,7 +257,7 @@ questions:
 
   - id: worth-a-retry
     topic: four-endings
-    ask: {en: After which ending of EXEC is it right simply to try again?, zh: EXEC 以哪种方式结束时，直接重试才是对的？}
+    ask: {en: "After which ending of EXEC is it right simply to try again?", zh: EXEC 以哪种方式结束时，直接重试才是对的？}
     options:
       - right: {en: "Nil, since nothing ran and nothing is amiss.", zh: nil，因为什么都没执行，命令本身也没错。}
       - wrong: {en: "EXECABORT, since it means a conflict.", zh: EXECABORT，因为它表示冲突。}

@@ -322,7 +322,7 @@ templates:
 questions:
   - id: why-optimistic
     topic: watch-conflict
-    ask: {en: Why is WATCH called optimistic locking?, zh: 为什么说 WATCH 是乐观锁？}
+    ask: {en: "Why is WATCH called optimistic locking?", zh: 为什么说 WATCH 是乐观锁？}
     options:
       - right: {en: "It stops nobody, and finds a conflict at EXEC.", zh: 它不拦任何人，到 EXEC 时才看有没有冲突。}
       - wrong: {en: It makes other writers wait only briefly., zh: 它只让别的写入者等很短的时间。}
@@ -348,7 +348,7 @@ questions:
 
   - id: where-a-retry-begins
     topic: retry-loop
-    ask: {en: EXEC has answered nil. Where does the retry begin?, zh: EXEC 回复了 nil。重试应该从哪一步开始？}
+    ask: {en: "EXEC has answered nil. Where does the retry begin?", zh: EXEC 回复了 nil。重试应该从哪一步开始？}
     options:
       - right: {en: "At WATCH, and then the read.", zh: 从 WATCH 开始，然后重新读取。}
       - wrong: {en: "At MULTI, as the key is still watched.", zh: 从 MULTI 开始，因为键仍然被监视着。}
@@ -361,7 +361,7 @@ questions:
 
   - id: when-to-unwatch
     topic: when-a-watch-ends
-    ask: {en: When do you need UNWATCH?, zh: 什么时候需要 UNWATCH？}
+    ask: {en: "When do you need UNWATCH?", zh: 什么时候需要 UNWATCH？}
     options:
       - right: {en: When you give up before sending MULTI., zh: 还没发 MULTI 就决定放弃的时候。}
       - wrong: {en: After every EXEC that has run., zh: 每次 EXEC 成功之后。}
@@ -374,7 +374,7 @@ questions:
 
   - id: right-order
     topic: watch-before-you-read
-    ask: {en: Which order makes a read-then-write safe?, zh: 哪种顺序能让“先读后写”变得安全？}
+    ask: {en: "Which order makes a read-then-write safe?", zh: 哪种顺序能让“先读后写”变得安全？}
     options:
       - right: "`WATCH, GET, MULTI, SET, EXEC`"
       - wrong: "`GET, WATCH, MULTI, SET, EXEC`"
@@ -400,7 +400,7 @@ questions:
 
   - id: plain-counter
     topic: watch-less
-    ask: {en: Many clients add 1 to a page counter. What do they need?, zh: 很多客户端要给同一个页面计数器加 1。需要怎么做？}
+    ask: {en: "Many clients add 1 to a page counter. What do they need?", zh: 很多客户端要给同一个页面计数器加 1。需要怎么做？}
     options:
       - right: {en: Only INCR., zh: 只用 INCR。}
       - wrong: {en: GET and then SET., zh: 先 GET 再 SET。}

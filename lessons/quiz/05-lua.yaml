@@ -197,7 +197,7 @@ templates:
 questions:
   - id: lua-or-multi
     topic: script-in-a-transaction
-    ask: {en: What can a script do that MULTI cannot?, zh: 什么事是脚本能做、MULTI 做不到的？}
+    ask: {en: "What can a script do that MULTI cannot?", zh: 什么事是脚本能做、MULTI 做不到的？}
     options:
       - right: {en: Choose a write by what it has just read., zh: 根据刚读到的值决定写什么。}
       - wrong: {en: Undo its writes when a command fails., zh: 在某条命令失败时撤销之前的写入。}
@@ -223,7 +223,7 @@ questions:
 
   - id: noscript
     topic: script-cache
-    ask: {en: EVALSHA answers NOSCRIPT after a restart. What should the client do?, zh: 重启之后，EVALSHA 回复了 NOSCRIPT。客户端应该怎么办？}
+    ask: {en: "EVALSHA answers NOSCRIPT after a restart. What should the client do?", zh: 重启之后，EVALSHA 回复了 NOSCRIPT。客户端应该怎么办？}
     options:
       - right: {en: "Send the script's text, and go on as before.", zh: 重新发送脚本的内容，然后照常继续。}
       - wrong: {en: Wait until it is loaded from disk., zh: 等它从磁盘加载回来。}

@@ -149,7 +149,7 @@ templates:
 questions:
   - id: acid-atomicity
     topic: acid
-    ask: {en: In what sense is a Redis transaction atomic?, zh: Redis 事务的“原子性”指的是什么？}
+    ask: {en: "In what sense is a Redis transaction atomic?", zh: Redis 事务的“原子性”指的是什么？}
     options:
       - right: {en: "Its commands run as one, or not at all.", zh: 命令要么一口气全部执行，要么都不执行。}
       - wrong: {en: Its commands all succeed or are all undone., zh: 命令要么全部成功，要么全部撤销。}
@@ -160,7 +160,7 @@ questions:
 
   - id: acid-isolation
     topic: acid
-    ask: {en: What can another client see while EXEC is running?, zh: EXEC 正在执行时，别的客户端能看到什么？}
+    ask: {en: "What can another client see while EXEC is running?", zh: EXEC 正在执行时，别的客户端能看到什么？}
     options:
       - right: {en: "Nothing, until it is over.", zh: 什么都看不到，要等执行完才轮到它。}
       - wrong: {en: The writes that have run so far., zh: 到目前为止已经执行的写入。}
@@ -171,7 +171,7 @@ questions:
 
   - id: acid-consistency
     topic: acid
-    ask: {en: Who enforces the rule that a balance is never negative?, zh: “余额不能为负”这条规则由谁来保证？}
+    ask: {en: "Who enforces the rule that a balance is never negative?", zh: “余额不能为负”这条规则由谁来保证？}
     options:
       - right: {en: Your own code., zh: 你自己的代码。}
       - wrong: {en: WATCH., zh: WATCH。}
@@ -184,7 +184,7 @@ questions:
 
   - id: acid-durability
     topic: acid
-    ask: {en: EXEC has answered. Will its writes survive a power cut?, zh: EXEC 已经返回了。这些写入能扛过断电吗？}
+    ask: {en: "EXEC has answered. Will its writes survive a power cut?", zh: EXEC 已经返回了。这些写入能扛过断电吗？}
     options:
       - right: {en: That depends on the persistence settings., zh: 这取决于持久化是怎么配置的。}
       - wrong: {en: "Yes, as EXEC is a commit.", zh: 能，EXEC 就是提交。}
@@ -195,7 +195,7 @@ questions:
 
   - id: redis-beside-sql
     topic: acid
-    ask: {en: What does a SQL transaction have that a Redis one lacks?, zh: SQL 事务有、而 Redis 事务没有的是什么？}
+    ask: {en: "What does a SQL transaction have that a Redis one lacks?", zh: SQL 事务有、而 Redis 事务没有的是什么？}
     options:
       - right: {en: A way to undo writes that have run., zh: 撤销已执行写入的能力。}
       - wrong: {en: A promise that no statement in it can fail., zh: 保证其中的每条语句都不会失败。}
@@ -206,7 +206,7 @@ questions:
 
   - id: why-a-token
     topic: lock-with-a-lease
-    ask: {en: Why does a lock hold a random token?, zh: 锁的值为什么要用随机令牌？}
+    ask: {en: "Why does a lock hold a random token?", zh: 锁的值为什么要用随机令牌？}
     options:
       - right: {en: So that a late owner does not free the next one's lock., zh: 免得超时的持有者把下一个人的锁释放掉。}
       - wrong: {en: So that Redis refuses the writes of other clients., zh: 好让 Redis 拒绝其他客户端的写入。}
@@ -230,7 +230,7 @@ questions:
 
   - id: ifeq-beside-watch
     topic: compare-and-set
-    ask: {en: How does `SET ... IFEQ` differ from a WATCH loop?, zh: "`SET ... IFEQ` 和 WATCH 循环有什么不同？"}
+    ask: {en: "How does `SET ... IFEQ` differ from a WATCH loop?", zh: "`SET ... IFEQ` 和 WATCH 循环有什么不同？"}
     options:
       - right: {en: It misses a value that was changed and changed back., zh: 值被改掉又改回来，它发现不了。}
       - wrong: {en: "Not at all, as both compare the value.", zh: 没有不同，两者都是比较值。}

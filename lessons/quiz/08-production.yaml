@@ -234,7 +234,7 @@ templates:
 questions:
   - id: pipeline-or-multi
     topic: pipelines
-    ask: {en: What does a plain pipeline give you?, zh: 普通的管道（pipeline）能带来什么？}
+    ask: {en: "What does a plain pipeline give you?", zh: 普通的管道（pipeline）能带来什么？}
     options:
       - right: {en: Fewer round trips., zh: 更少的网络往返。}
       - wrong: {en: A run with nobody in between., zh: 执行期间不被别人插队。}
@@ -308,7 +308,7 @@ questions:
 
   - id: finding-a-slow-transaction
     topic: observing
-    ask: {en: A transaction holds one slow command. What does SLOWLOG show?, zh: 事务里有一条很慢的命令。SLOWLOG 里会出现什么？}
+    ask: {en: "A transaction holds one slow command. What does SLOWLOG show?", zh: 事务里有一条很慢的命令。SLOWLOG 里会出现什么？}
     options:
       - right: {en: That command by itself., zh: 只有那条命令本身。}
       - wrong: {en: The EXEC., zh: EXEC。}
@@ -319,7 +319,7 @@ questions:
 
   - id: counting-aborts
     topic: observing
-    ask: {en: How do you find out how often WATCH aborts your transactions?, zh: 怎样才能知道 WATCH 让你的事务中止了多少次？}
+    ask: {en: "How do you find out how often WATCH aborts your transactions?", zh: 怎样才能知道 WATCH 让你的事务中止了多少次？}
     options:
       - right: {en: Count the nil replies in your own application., zh: 在自己的应用里统计 nil 回复。}
       - wrong: {en: Read the count of aborts in INFO., zh: 查看 INFO 里的中止计数。}
@@ -354,7 +354,7 @@ questions:
 
   - id: mending-crossslot
     topic: cluster
-    ask: {en: A transaction on two keys gets CROSSSLOT. What mends it?, zh: 涉及两个键的事务得到了 CROSSSLOT。怎么解决？}
+    ask: {en: "A transaction on two keys gets CROSSSLOT. What mends it?", zh: 涉及两个键的事务得到了 CROSSSLOT。怎么解决？}
     options:
       - right: {en: Giving both keys one hash tag., zh: 给两个键加上相同的哈希标签。}
       - wrong: {en: Rewriting it as a script., zh: 改写成 Lua 脚本。}

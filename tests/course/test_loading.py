@@ -4,11 +4,12 @@ import json
 import re
 
 import pytest
+import yaml
 
 from tests.support.lessons import learning, lesson_text, showing, write_lesson
 from tests.support.playing import ROOT
 from txshell.course.catalog import lessons_at
-from txshell.course.document import MAX_FILE_BYTES
+from txshell.course.document import MAX_FILE_BYTES, load_document
 from txshell.errors import UserError
 from txshell.shell.meta import META_COMMANDS
 
@@ -116,3 +117,11 @@ def test_a_new_lesson_works_and_replaces_nothing(cli, tmp_path, monkeypatch):
     (tmp_path / "my tickets.yaml").write_text("mine")
     assert cli("lessons", "new", "my tickets")[0] == 2
     assert (tmp_path / "my tickets.yaml").read_text() == "mine"
+
+
+def test_our_files_read_the_same_where_pyyaml_has_no_libyaml(monkeypatch):
+    files = sorted((ROOT / "lessons").rglob("*.yaml"))
+    usual = [repr(load_document(file)) for file in files]
+    monkeypatch.setattr("txshell.course.document._LOADER", yaml.BaseLoader)
+    assert files
+    assert [repr(load_document(file)) for file in files] == usual
