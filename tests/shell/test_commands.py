@@ -28,11 +28,20 @@ def test_looking_shows_the_state_and_is_no_step(talk):
     assert talk("EXEC") == "1) (integer) 4"
 
 
-def test_the_mark_follows_a_select_inside_a_transaction():
+@pytest.mark.parametrize(
+    ("lines", "keys"),
+    [
+        (["MULTI", "SET n 1", "SELECT 2", "SET k new", "EXEC"], ["n", "[2] k"]),
+        (["EVAL \"redis.call('select', 2) redis.call('set', 'k', 1)\" 0"], ["[2] k"]),
+        (["COPY k k DB 2"], ["[2] k"]),
+        (["MOVE k 2"], ["[2] k"]),
+    ],
+)
+def test_the_mark_is_in_the_database_that_was_written(lines, keys):
     talk = Talk()
-    talk("SET k old", "MULTI", "SET n 1", "SELECT 2", "SET k new", "EXEC")
+    talk("SET k old", *lines)
     marked = [row for row in talk(":keys").splitlines() if row.startswith("*")]
-    assert [row.split(" | ")[3] for row in marked] == ['"1"', '"new"']
+    assert [row.split(" | ")[1] for row in marked] == keys
 
 
 def test_a_watcher_is_dirty_before_its_exec(talk):

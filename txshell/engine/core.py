@@ -96,7 +96,7 @@ class Engine:
         if client.closing:
             self.disconnect(client)
         if journal.written or journal.events or journal.effects:
-            step.written, step.events, step.effects = journal.take()
+            step.written, step.written_in, step.events, step.effects = journal.take()
         return step
 
     def _dispatch(self, client: Client, argv: Argv) -> Reply:

@@ -219,6 +219,7 @@ class Step:
     in_transaction: bool
     reply: Reply
     written: Sequence[bytes] = ()
+    written_in: Sequence[int] = ()  # the database of each, which need not be `database`
     events: Sequence[Event] = ()
     effects: Sequence[Effect] = ()
     # How long the engine served nobody else. It is measured, so a replay gives another figure.

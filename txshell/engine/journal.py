@@ -1,5 +1,6 @@
 """The record of the step in progress, which the keyspace and the handlers write to."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from txshell.engine.events import Cause, Effect, Event
@@ -13,6 +14,7 @@ class Journal:
     sent: Argv = ()  # what the client sent
     running: Argv = ()  # what runs now: the same, or a command inside its EXEC or script
     written: list[bytes] = field(default_factory=list)
+    written_in: list[int] = field(default_factory=list)  # the database of each
     events: list[Event] = field(default_factory=list)
     effects: list[Effect] = field(default_factory=list)
 
@@ -20,10 +22,16 @@ class Journal:
         within = None if self.running is self.sent else self.sent[0].upper()
         return Cause(self.step, self.client, self.running, within)
 
-    def take(self) -> tuple[tuple[bytes, ...], tuple[Event, ...], tuple[Effect, ...]]:
+    def take(self) -> tuple[Sequence[bytes], Sequence[int], Sequence[Event], Sequence[Effect]]:
         """Hand over what has gathered, and start afresh."""
-        gathered = tuple(self.written), tuple(self.events), tuple(self.effects)
+        gathered = (
+            tuple(self.written),
+            tuple(self.written_in),
+            tuple(self.events),
+            tuple(self.effects),
+        )
         self.written.clear()
+        self.written_in.clear()
         self.events.clear()
         self.effects.clear()
         return gathered

@@ -113,6 +113,7 @@ class Database:
     def touch(self, key: bytes) -> None:
         """The one door for writes."""
         self._journal.written.append(key)
+        self._journal.written_in.append(self.index)
         if key in self.watchers:
             self._break_watches(key, self._journal.cause())
 

@@ -89,7 +89,7 @@ class Deployment:
     def settle(self, now: int) -> Sequence[Event]:
         """Catch up with the clock, and hand over the events that no command has claimed."""
         self.advance(now)
-        _, events, effects = self.engine.journal.take()
+        *_, events, effects = self.engine.journal.take()
         if effects:
             self._record(Step(0, "", (), now, 0, False, None, effects=effects), None)
         return events

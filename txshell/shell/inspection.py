@@ -10,7 +10,6 @@ from itertools import chain, islice
 from txshell.engine.client import Client
 from txshell.engine.events import Step, WatchBroken
 from txshell.engine.keyspace import Database
-from txshell.engine.registry import keys_named
 from txshell.engine.slots import slot_of
 from txshell.engine.values import Value, contents, type_name
 from txshell.i18n import Text, joined, listed, msg
@@ -128,14 +127,7 @@ def _last_changed(session: Session, limit: int) -> list[tuple[int, bytes]]:
         if any(isinstance(event, Crashed | FailedOver) for event in entry.events):
             break
         if isinstance(entry, Step) and entry.written:
-            # Only the effects know the database, which a queued SELECT can change half way.
-            written = set(entry.written[:limit])
-            places = (
-                (effect.database, key)
-                for effect in entry.effects[:limit]
-                for key in keys_named(effect.argv)[:limit]
-                if key in written
-            )
+            places = islice(zip(entry.written_in, entry.written, strict=True), limit)
             return list(dict.fromkeys(places))
     return []
 
