@@ -4,6 +4,7 @@ import pytest
 import redis
 
 from tests.support.playing import ROOT, txshell
+from tests.support.real_redis import real_redis
 from tests.support.terminal import (
     CTRL_C,
     CTRL_D,
@@ -160,6 +161,19 @@ def test_a_real_client_appears_in_the_classroom():
                 pipe.echo("\x1b]0;title\x07").execute()
             room.shows("(nil)", "A wrote the watched key stock").press(CTRL_D)
         assert (room.exit_code(), room.screen.title) == (0, "")
+
+
+@pytest.mark.parametrize(
+    ("listen", "cause"), [("MONITOR", "GET"), ("SUBSCRIBE news", "PUBLISH news")]
+)
+def test_what_a_real_server_sends_unasked_stays_in_the_listeners_pane(listen, cause):
+    with (
+        real_redis() as path,
+        Terminal("split", "--connect", f"unix://{path}", columns=140) as panes,
+    ):
+        panes.prompts("A> ").enter(listen, f"B> {cause} first", f"{cause} second")
+        panes.shows('"second"').enter("PING").shows("PONG")
+        assert re.findall('"(first|second)"', " ".join(pane(panes, 0))) == ["first", "second"]
 
 
 def test_the_learner_schedules_a_race_in_the_panes():

@@ -5,6 +5,7 @@ markup in it. In our own sentences and in `Prose`, `backticks` mark code and **s
 """
 
 from collections.abc import Sequence
+from dataclasses import field
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, TypeAlias
 
@@ -48,6 +49,13 @@ class Note:
 @record
 class StateNote(Note):
     """Keys, watches or queues as they stand. The panes leave it out, as their inspector has it."""
+
+
+@record
+class Received(Note):
+    """What a real server sent unasked. A transcript holds it as a note, and a pane as a reply."""
+
+    output: Output = field(kw_only=True)
 
 
 @record

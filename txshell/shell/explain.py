@@ -29,7 +29,7 @@ from txshell.protocol.quoting import readable_text
 from txshell.protocol.replies import Error, Reply, to_text
 from txshell.session.core import Session
 from txshell.session.timeline import Interlude
-from txshell.shell.blocks import Block, Code, Note, Table
+from txshell.shell.blocks import Block, Code, Note, Output, Received, Table
 from txshell.shell.lab_notes import lab_account
 from txshell.shell.meta import META_COMMANDS
 from txshell.shell.wording import (
@@ -92,15 +92,19 @@ def notes_on_interlude(interlude: Interlude) -> list[Block]:
 
 
 def pushed_in(events: Sequence[Event]) -> list[Block]:
-    """Messages answer no command, so they are shown as notes, which a transcript can hold."""
-    return [_pushed(event) for event in events if isinstance(event, Pushed)]
+    return [block for event in events if isinstance(event, Pushed) for block in _pushed(event)]
 
 
-def _pushed(event: Pushed) -> Note:
-    received = msg("{client} received:", client=event.client)
-    skipped = msg("Earlier messages left out: {count}.", count=event.skipped)
-    lines = Code("\n".join(map(format_reply, event.messages)), "text")
-    return Note(sentences(skipped if event.skipped else "", received), event.client, details=lines)
+def _pushed(event: Pushed) -> Iterator[Block]:
+    client, lines = event.client, "\n".join(map(format_reply, event.messages))
+    if event.skipped:
+        yield Note(msg("Earlier messages left out: {count}.", count=event.skipped), client)
+    yield Received(
+        msg("{client} received:", client=client),
+        client,
+        details=Code(lines, "text"),
+        output=Output(client, lines, unasked=True),
+    )
 
 
 Account = tuple[Text, Table | None]

@@ -10,7 +10,7 @@ from itertools import takewhile
 from weakref import WeakKeyDictionary
 
 from txshell.session.core import Session
-from txshell.shell.blocks import Block, ClearScreen, Echo, Output
+from txshell.shell.blocks import Block, ClearScreen, Echo, Output, Received
 from txshell.shell.core import Shell
 from txshell.ui.lines import Line
 
@@ -52,7 +52,7 @@ class Scrollback:
     def add(self, blocks: Iterable[Block], shell: Shell) -> None:
         position = shell.session.timeline.position
         last: Exchange | None = None
-        for block in blocks:
+        for block in (each.output if isinstance(each, Received) else each for each in blocks):
             if isinstance(block, Echo):
                 last = self._open(block, shell.current, position)
             elif isinstance(block, Output):

@@ -3,7 +3,18 @@
 from collections.abc import Iterable, Sequence
 
 from txshell.i18n import plural, render
-from txshell.shell.blocks import Block, Code, Echo, Heading, Note, Output, Shown, StateNote, Task
+from txshell.shell.blocks import (
+    Block,
+    Code,
+    Echo,
+    Heading,
+    Note,
+    Output,
+    Received,
+    Shown,
+    StateNote,
+    Task,
+)
 from txshell.ui import styles
 from txshell.ui.drawing import Pen
 from txshell.ui.lines import Line, clipped, padded
@@ -92,7 +103,7 @@ def _own_voice(blocks: Iterable[Block]) -> list[Block]:
         )
         if isinstance(block, Echo):
             shown += [Code(block.prompt + block.line)] * is_led_up_to
-        elif isinstance(block, Shown) and not isinstance(block, Output | StateNote):
+        elif isinstance(block, Shown) and not isinstance(block, Output | Received | StateNote):
             shown.append(block)
         last = block
     return shown
