@@ -60,6 +60,10 @@ def test_hints_come_in_stages_and_a_shown_solution_is_recorded_even_across_a_res
     assert saved_outcomes("sample")["act"] == "SHOWN"
 
 
+def test_a_step_without_hints_says_so(lesson):
+    assert learning(lesson)(":hint").startswith("This step has no hints.")
+
+
 def test_skip_back_and_task_keep_the_lessons_state(lesson):
     talk = learning(lesson)
     assert "first step" in talk(":back")

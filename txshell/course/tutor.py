@@ -223,6 +223,8 @@ class Tutor(Activity):
         hints = self._step.frame.hints
         if self._on_enter:
             return [Note(msg("Press Enter to go on."))]
+        if not hints:
+            return [Note(msg("This step has no hints. `:solution` shows the answer."))]
         if self._hints_given >= len(hints):
             return [Note(msg("There are no more hints. `:solution` shows a way."))]
         self._hints_given += 1
