@@ -5,7 +5,7 @@ from tests.bench.rows import row
 from tests.support.playing import ROOT
 
 PROGRAM = ROOT / "tests/race/programs/holds_watch_retry.py"
-MOST_IN_A_MINUTE = 12  # one more meets the default bound on states
+MOST_CLIENTS = 12  # one more meets the default bound on states
 
 
 def measure():
@@ -18,5 +18,5 @@ def measure():
             target=f"< {limit} s, and < 1 GB",
             met=seconds < limit and megabytes < 1024,
         )
-    seconds, megabytes = cost_of("race", PROGRAM, "--clients", MOST_IN_A_MINUTE)
-    yield row(f"`race`, {MOST_IN_A_MINUTE} WATCH loops", f"{seconds:.0f} s, {megabytes:.0f} MB")
+    seconds, megabytes = cost_of("race", PROGRAM, "--clients", MOST_CLIENTS)
+    yield row(f"`race`, {MOST_CLIENTS} WATCH loops", f"{seconds:.0f} s, {megabytes:.0f} MB")
