@@ -69,8 +69,9 @@ def test_typing_aids_work_in_a_pane(panes):
 
 
 def test_a_pane_scrolls_back(panes):
-    panes.enter("40 INCR n").shows("(integer) 40").press(PAGE_UP * 4).shows("(integer) 10")
-    assert "(integer) 40" not in panes.text
+    panes.enter("40 INCR n").shows("(integer) 40").press(PAGE_UP * 4)
+    # A frame can arrive in parts, with its top new and its bottom still old.
+    panes.until(lambda: "(integer) 10" in panes.text and "(integer) 40" not in panes.text)
 
 
 def test_a_long_text_comes_a_page_at_a_time(panes):
