@@ -45,6 +45,28 @@ def test_twenty_columns_a_resize_ctrl_c_and_ctrl_d(mode):
         assert terminal.exit_code() == 0
 
 
+CTRL_C_AS_A_LOOP_IS_BUILT = """
+import runpy, selectors, signal
+
+def interrupted_once(usual=selectors.DefaultSelector):
+    selectors.DefaultSelector = usual
+    print("interrupting")
+    signal.raise_signal(signal.SIGINT)
+    return usual()
+
+selectors.DefaultSelector = interrupted_once
+runpy.run_module("txshell")
+"""
+
+
+@pytest.mark.parametrize("arguments", [[], ["split"]])
+def test_ctrl_c_just_before_a_prompt_takes_the_keys(arguments):
+    with Terminal(*arguments, command=[sys.executable, "-c", CTRL_C_AS_A_LOOP_IS_BUILT]) as shell:
+        shell.prompts("A> ").enter("PING").shows("PONG").prompts("A> ").press(CTRL_D)
+        assert shell.exit_code() == 0
+        assert "interrupting" in shell.raw
+
+
 @pytest.mark.parametrize(
     ("script", "said"),
     [

@@ -30,7 +30,7 @@ from txshell.ui.typing_aids import (
     entry_keys,
     fragments,
 )
-from txshell.ui.work import POLL_SECONDS, interruptibly
+from txshell.ui.work import POLL_SECONDS, interruptibly, noting_ctrl_c
 
 _LONGEST_ECHO = 20_000
 
@@ -72,11 +72,13 @@ class ScrollingPrompt:
         stage = self._stage
         draft, self._draft = self._draft, Document()
         self._toolbar = self._toolbar_now()
-        outcome = self._session.prompt(
-            [(styles.STRONG, printable(render(stage.prompt(), stage.language)))],
-            default=draft,
-            pre_run=self._start_watching,
-        )
+        with noting_ctrl_c():  # it is a signal, not a key, while the event loop is built and closed
+            outcome = self._session.prompt(
+                [(styles.STRONG, printable(render(stage.prompt(), stage.language)))],
+                default=draft,
+                pre_run=self._start_watching,
+                handle_sigint=False,
+            )
         # prompt_toolkit's own ways to accept a line, such as Alt-Enter, give the text.
         return self._submit(outcome) if isinstance(outcome, str) else outcome()
 

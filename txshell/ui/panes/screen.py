@@ -49,7 +49,7 @@ from txshell.ui.typing_aids import (
     LineLexer,
     entry_keys,
 )
-from txshell.ui.work import POLL_SECONDS, in_background
+from txshell.ui.work import POLL_SECONDS, in_background, noting_ctrl_c
 
 _BLOCKS_PRINTED_ON_LEAVING = 5_000
 _LINES_PER_SCROLL = 5
@@ -105,7 +105,8 @@ class PanesScreen:
         """Until `:split` or the end. Returns all that was shown, for the scrolling screen."""
         self.show(opening)
         if not self._stage.finished:
-            self.app.run(pre_run=self._start_working)
+            with noting_ctrl_c():
+                self.app.run(pre_run=self._start_working, handle_sigint=False)
         return list(self._transcript)
 
     def show(self, blocks: list[Block], *, unasked: bool = False) -> None:
